@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.optimize import least_squares
 
 from pavelab import InputError
 from pavelab.materials import grading, shifts, viscoelastic
 from pavelab.materials.ageing import parse_ageing
+from pavelab.materials.fitting import fit_within
 from pavelab.materials.limits import limits_with
 
 
@@ -111,3 +113,22 @@ def test_ageing_labels_are_ranked():
         == parse_ageing("20 h PAV at 100 C")
     )
     assert [parse_ageing(label) for label in ("wet", "field 5 years", "", "PG 64-22")] == [None] * 4
+
+
+@pytest.mark.parametrize("most_m", [3.0, 0.9], ids=["free", "at a bound"])
+def test_a_bounded_fit_agrees_with_scipys(most_m):
+    omega = np.geomspace(1e-3, 1e5, 30)
+    measured = np.log10(viscoelastic.cam(omega, 1e9, 80, 0.17, 1.1)[0]) + np.random.default_rng(0).normal(0, 0.01, 30)
+
+    def residuals(constants):
+        glassy, location, v, m = constants
+        return np.log10(viscoelastic.cam(omega, 10**glassy, 10**location, v, m)[0]) - measured
+
+    start, low, high = [9.3, 0, 0.15, 0.8], [8, -20, 0.03, 0.1], [20, 20, 3, most_m]
+    expected = least_squares(residuals, start, bounds=(low, high)).x
+    assert fit_within(residuals, start, low, high) == pytest.approx(expected, rel=1e-3)
+
+
+def test_isotherms_are_the_medians_of_runs_and_a_ramp_is_cut_into_steps():
+    assert viscoelastic.isotherms(np.array([20.4, 10.0, 19.8, 10.2, 20.0])).tolist() == [20.0, 10.1, 20.0, 10.1, 20.0]
+    assert viscoelastic.isotherms(np.arange(6.0)).tolist() == [0.5, 0.5, 2.0, 3.5, 3.5, 5.0]

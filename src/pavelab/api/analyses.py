@@ -17,7 +17,7 @@ from pavelab.api.result import Result
 from pavelab.api.studying import run_study
 from pavelab.decisions.dose_table import read_doses
 from pavelab.errors import InputError
-from pavelab.laboratory import binder_tests, mix_columns, sweeps
+from pavelab.laboratory import binder_columns, binder_tests, mix_columns, sweeps
 from pavelab.studies import find_study, study_names
 from pavelab.tables.glossary import Kind, recognise
 from pavelab.tables.schema import Role, match_roles
@@ -68,7 +68,7 @@ def analyses() -> dict[str, Analysis]:
             GradeOptions,
             run_grade,
             lambda table: not _suits(_has_sweeps, table) and binder_tests.read_binder_tests(table, {}, "rtfo"),
-            (*binder_tests.CONDITIONS, *binder_tests.RESULTS),
+            binder_columns.ROLES,
         ),
         "dose": Analysis("Dose against properties", DoseOptions, run_dose, _has_few_doses),
         "fit": Analysis("Predict a result", FitOptions, fit_table, lambda table: len(table.frame) >= 10),

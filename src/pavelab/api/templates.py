@@ -9,7 +9,7 @@ from pavelab.api.output import write_outputs, write_table
 from pavelab.decisions import dose_table
 from pavelab.errors import InputError
 from pavelab.examples import simulate_mixes
-from pavelab.laboratory import binder_tests, columns, mix_columns, sweeps
+from pavelab.laboratory import binder_columns, columns, mix_columns, sweeps
 from pavelab.materials import limits
 from pavelab.report.spreadsheets import render_sheets
 from pavelab.studies import find_study, study_names
@@ -19,7 +19,7 @@ from pavelab.wording import listing
 
 COMMAND_ROLES: dict[str, Sequence[Role]] = {
     "curve": (columns.SAMPLE, columns.AGEING, *sweeps.ROLES),
-    "grade": (columns.SAMPLE, *binder_tests.CONDITIONS[:2], *binder_tests.RESULTS),
+    "grade": binder_columns.TEMPLATE,
     "dose": dose_table.ROLES,
     "mix": mix_columns.TEMPLATE,
 }

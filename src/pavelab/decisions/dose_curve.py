@@ -1,12 +1,13 @@
 """One property against an additive's dose, from a handful of doses."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 from scipy.optimize import isotonic_regression
 
+from pavelab.materials.fitting import through_points
 from pavelab.predictors.process import matern
 from pavelab.records import Floats
 
@@ -100,17 +101,12 @@ class DoseCurve:
         )
 
     @cached_property
-    def _centre(self) -> PchipInterpolator:
+    def centre(self) -> Callable[[Floats], Floats]:
+        """The curve, as a function of the dose, through the smoothed anchors."""
         smoothed = self._settings[2] @ self._kriging(self.doses)[0] if self.freedom else self.means
         if self.direction:
             smoothed = isotonic_regression(smoothed, increasing=self.direction > 0).x
-        return PchipInterpolator(self.doses, smoothed)
-
-    def centre(self, doses: Floats) -> Floats:
-        """The curve: through the smoothed anchors without overshooting, and straight beyond them."""
-        within = np.clip(doses, self.doses[0], self.doses[-1])
-        slopes = np.diff(self._centre(self.doses)) / np.diff(self.doses)
-        return self._centre(within) + np.where(doses < within, slopes[0], slopes[-1]) * (doses - within)
+        return through_points(self.doses, smoothed)
 
     @property
     def batch_scatter(self) -> float:

@@ -17,7 +17,7 @@ from pavelab.stats.describe import replicate_scatter
 from pavelab.tables.glossary import Kind, is_logarithm, recognise
 from pavelab.tables.grouping import same_rows
 from pavelab.tables.headers import find_column, parse_header, words
-from pavelab.tables.schema import Role
+from pavelab.tables.schema import Role, optional
 from pavelab.tables.table import Table
 from pavelab.tables.units import convert_difference, dimension
 from pavelab.wording import count, listing, names
@@ -35,23 +35,18 @@ ROLES = (
         "At 25 °C. Add a column for any other property.",
         r"^pen(etration)?( (at )?25 ?c?)?( mean)?$",
     ),
-    Role(
+    optional(
         "penetration_sd",
         "Penetration SD (dmm)",
         "If the row is a mean; or give each test its own row.",
         r"^pen\w*.* (sd|std|stdev)$",
-        required=False,
     ),
     Role("softening_point", "Softening point (°C)", "Ring and ball.", r"^(softening( point)?|sp)( mean)?$"),
-    Role(
-        "softening_point_sd",
-        "Softening point SD (°C)",
-        "If the row is a mean.",
-        r"^(softening|sp\b).* (sd|std|stdev)$",
-        required=False,
+    optional(
+        "softening_point_sd", "Softening point SD (°C)", "If the row is a mean.", r"^(softening|sp\b).* (sd|std|stdev)$"
     ),
-    Role("tests", "Tests", "How many tests a mean is of.", r"^(n|tests|replicates|count|no of tests)$", required=False),
-    Role("batch", "Batch", "If a dose was blended more than once.", r"^batch", required=False),
+    optional("tests", "Tests", "How many tests a mean is of.", r"^(n|tests|replicates|count|no of tests)$"),
+    optional("batch", "Batch", "If a dose was blended more than once.", r"^batch"),
 )
 _SD = re.compile(r"\b(sd|std|stdev|std dev|standard deviation)\b")
 _MONOTONE = ("penetration", "grade temperature", "shear modulus")

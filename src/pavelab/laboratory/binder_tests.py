@@ -3,101 +3,58 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pavelab.errors import InputError
 from pavelab.laboratory import columns
-from pavelab.laboratory.samples import could_label, is_known_label, split_samples
+from pavelab.laboratory.binder_columns import RESULTS, ROLES
+from pavelab.laboratory.samples import Sample, could_label, is_known_label, split_samples
 from pavelab.materials.ageing import SHORT_TERM_HOURS, parse_ageing
-from pavelab.materials.viscoelastic import fatigue_parameter, rutting_parameter
+from pavelab.materials.viscoelastic import fatigue_parameter, isotherms, rutting_parameter
 from pavelab.records import Bools, Floats
 from pavelab.tables.columns import cell_text
 from pavelab.tables.glossary import recognise
 from pavelab.tables.grouping import same_rows
 from pavelab.tables.headers import parse_header, words
-from pavelab.tables.schema import Matched, Role, match_roles, missing_columns
+from pavelab.tables.schema import Matched, match_roles
 from pavelab.tables.table import Table
 from pavelab.wording import count, listing, names
 
-_OVER_SINE = r"\b(rutting( (factor|parameter))?$|over sin)"
-
-
-def _result(name: str, header: str, meaning: str, spellings: str = "", quantities: tuple[str, ...] = ()) -> Role:
-    return Role(name, header, meaning, spellings, quantities, required=False)
-
-
-RESULTS = (
-    _result("modulus", "G* (kPa)", "DSR, at 10 rad/s; with the phase angle.", quantities=("shear modulus",)),
-    columns.PHASE,
-    _result("rutting", "G*/sin δ (kPa)", "DSR; in place of G* and the phase angle.", _OVER_SINE),
-    _result(
-        "fatigue",
-        "G* sin δ (kPa)",
-        "DSR on PAV residue; in place of G* and the phase angle.",
-        r"star (x )?sin|^fatigue( (factor|parameter))?$",
-    ),
-    _result(
-        "stiffness",
-        "S (MPa)",
-        "BBR creep stiffness at 60 s.",
-        r"^(bbr )?(s|s value|(creep )?stiffness( s)?)( (at )?60( ?s)?)?$",
-    ),
-    _result("m_value", "m-value", "BBR slope at 60 s.", r"^(bbr )?m( ?value)?( (at )?60( ?s)?)?$"),
-    _result("jnr_difference", "Jnr difference (%)", "MSCR; in place of Jnr at 0.1 kPa.", r"(jnr|compliance).*diff"),
-    _result(
-        "jnr_low_stress",
-        "Jnr 0.1 (1/kPa)",
-        "MSCR on RTFO residue, at 0.1 kPa.",
-        r"(jnr|compliance)\D*(0[. ]?1|100)(?!\d)",
-    ),
-    _result("jnr", "Jnr 3.2 (1/kPa)", "MSCR on RTFO residue, at 3.2 kPa.", r"(jnr|compliance)\D*(3[. ]?2|$)"),
-    _result("retained_penetration", "Retained penetration (%)", "After RTFO.", r"retained pen"),
-    _result("penetration", "Penetration (dmm)", "At 25 °C.", r"^pen(etration)?( (at )?25 ?c?)?$"),
-    _result(
-        "softening_point",
-        "Softening point (°C)",
-        "Ring and ball.",
-        r"^(softening( point)?|sp|ring (and )?ball)( (temp\w*|r b))?$",
-    ),
-    _result("mass_change", "Mass change (%)", "After RTFO.", r"mass (change|loss)|change (of|in) mass"),
-)
-CONDITIONS = (
-    columns.AGEING,
-    replace(columns.TEMPERATURE, required=False),
-    replace(columns.FREQUENCY, required=False),
-)
 _USUAL_STATE = {
     **dict.fromkeys(("fatigue", "stiffness", "m_value"), "pav"),
     **dict.fromkeys(("jnr", "jnr_low_stress", "jnr_difference", "retained_penetration", "mass_change"), "rtfo"),
 }
 _NEEDS_TEMPERATURE = ("modulus", "rutting", "fatigue", "stiffness", "m_value")
+_UNSTATED = 1e9
 _STATE_IN_HEADER = re.compile(r"(?i)(?:after[ _])?(?<![a-z])(original|unaged|rtfot?|pav)(?![a-z])")
 
 
 @dataclass(frozen=True, eq=False)
 class BinderTests:
-    """One sample's ``readings``: a result's name, an ageing state, a temperature and a value in each row."""
+    """One sample's ``readings``: for each result and ageing state, a row of temperatures and a row of values."""
 
     name: str
-    readings: pd.DataFrame
-
-    @cached_property
-    def results(self) -> frozenset[str]:
-        """The names of the results that it has."""
-        return frozenset(self.readings["result"])
+    readings: Mapping[tuple[str, str], Floats]
 
     def mean(self, result: str, state: str | None = None) -> float:
-        """A result's mean over all its readings; NaN if there are none."""
-        return float(self.of(result, state)["value"].mean()) if result in self.results else math.nan
+        """A result's mean over its readings in one state, or in any; NaN if there are none."""
+        values = [rows[1] for key, rows in self.readings.items() if key[0] == result and state in (None, key[1])]
+        return float(np.concatenate(values).mean()) if values else math.nan
 
-    def of(self, result: str, state: str | None = None) -> pd.DataFrame:
-        """The readings of one result, in one state or in any."""
-        chosen = self.readings["result"] == result
-        return self.readings[chosen & (self.readings["state"] == state) if state else chosen]
+    def by_temperature(self, result: str, state: str) -> dict[float, float]:
+        """A result's mean over replicates at each test temperature; under infinity if none was given."""
+        if (result, state) not in self.readings:
+            return {}
+        temperatures, values = self.readings[result, state]
+        # Set points are whole degrees, and a logged 63.98 must not cost a binder its 64.
+        nominal = isotherms(np.nan_to_num(temperatures, nan=_UNSTATED), wander=0.5)
+        nominal = np.where(np.abs(nominal - nominal.round()) <= 0.1, nominal.round(), nominal)
+        levels, which = np.unique(np.where(nominal == _UNSTATED, math.inf, nominal), return_inverse=True)
+        return dict(zip(levels.tolist(), (np.bincount(which, values) / np.bincount(which)).tolist(), strict=True))
 
 
 def read_binder_tests(
@@ -105,12 +62,10 @@ def read_binder_tests(
 ) -> tuple[list[BinderTests], list[str]]:
     """Each sample's readings, and notes. The ageing state is in a column of its own, or in a result's header."""
     by_state = _tables_by_state(table)
-    matches = {
-        key: match_roles(part, (*CONDITIONS, *RESULTS), chosen if key == "" else {}) for key, part in by_state.items()
-    }
+    matches = {key: match_roles(part, ROLES, chosen if key == "" else {}) for key, part in by_state.items()}
     found = matches[""]
     if not any(role.name in match for match in matches.values() for role in RESULTS if role.name != "phase"):
-        raise missing_columns(table, [RESULTS[2], RESULTS[4], RESULTS[8], RESULTS[10]], found.columns, last="or")
+        raise found.lacking("rutting", "stiffness", "jnr", "penetration")
     notes = [*table.notes, *dict.fromkeys(note for match in matches.values() for note in match.notes)]
     labelled = _states(found, state, notes)
     standard = _at_standard_frequency(found, notes)
@@ -149,9 +104,17 @@ def read_binder_tests(
         )
     _note_unused(readings, table, notes)
     used = [column for key, match in matches.items() for column in _originals(table, key, match)]
-    labels = _labels(table, used)
-    samples = split_samples(table, labels)
-    return [BinderTests(sample.name, readings[readings["row"].isin(sample.rows)]) for sample in samples], notes
+    return _by_sample(readings, split_samples(table, _labels(table, used))), notes
+
+
+def _by_sample(readings: pd.DataFrame, samples: list[Sample]) -> list[BinderTests]:
+    owner = {row: k for k, sample in enumerate(samples) for row in sample.rows.tolist()}
+    numbers = readings[["temperature", "value"]].to_numpy().T
+    own: list[dict[tuple[str, str], Floats]] = [{} for _ in samples]
+    grouped: Any = readings.groupby([readings["row"].map(owner), "result", "state"]).indices
+    for (k, result, state), rows in grouped.items():
+        own[k][result, state] = numbers[:, rows]
+    return [BinderTests(sample.name, each) for sample, each in zip(samples, own, strict=True)]
 
 
 def _state_of(header: str) -> tuple[str, str]:
@@ -184,7 +147,7 @@ def _results(match: Matched) -> dict[str, Floats]:
         match.require_unit(role, "Pa and kPa are five grades apart")
     results = {role.name: match.numbers(role.name) for role in RESULTS if role.name in match}
     if "modulus" in match and "phase" not in match and not {"rutting", "fatigue"} & results.keys():
-        raise missing_columns(match.table, [columns.PHASE], match.columns)
+        raise match.lacking("phase")
     modulus, phase = match.numbers("modulus"), match.numbers("phase")
     if ((phase <= 0) | (phase > 90)).any():
         raise InputError(f"Row {match.table.lines[(phase <= 0) | (phase > 90)][0]} has a phase angle outside 0 to 90°.")

@@ -1,14 +1,13 @@
 """The columns that binder tests share."""
 
-from pavelab.tables.schema import Role
+from pavelab.tables.schema import Role, optional
 
-SAMPLE = Role("sample", "Sample", "The binder's or mix's name.", required=False)
-AGEING = Role(
+SAMPLE = optional("sample", "Sample", "The binder's or mix's name.")
+AGEING = optional(
     "ageing",
     "Ageing",
     "Unaged, RTFO, PAV, 2PAV, or an oven's hours and temperature, as in 5 h 163 C.",
     r"^(lab(oratory)? )?age?ing( (condition|state|level|protocol))?$|^(condition|state)$",
-    required=False,
 )
 TEMPERATURE = Role("temperature", "Temperature (°C)", "The test temperature, as logged.", quantities=("temperature",))
 FREQUENCY = Role(
@@ -24,4 +23,4 @@ MODULUS = Role(
     "The magnitude of the complex modulus; E* for a mix.",
     quantities=("shear modulus", "dynamic modulus", "modulus"),
 )
-PHASE = Role("phase", "Phase angle (°)", "The phase angle, if measured.", quantities=("phase angle",), required=False)
+PHASE = optional("phase", "Phase angle (°)", "The phase angle, if measured.", quantities=("phase angle",))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pavelab.laboratory import mix_columns
 from pavelab.materials import thermal
-from pavelab.tables.schema import Matched, Role
+from pavelab.tables.schema import Matched, Role, optional
 
 SLAG = Role(
     "slag", "Slag (%)", "Steel slag, by mass of the aggregate.", r"^((steel )?slag( content| replacement)?|c ?ss)$"
@@ -15,33 +15,24 @@ SLAG = Role(
 AIR_VOIDS = replace(mix_columns.AIR_VOIDS, required=True)
 CONSTITUENTS = (
     mix_columns.VMA,
-    Role(
-        "slag_density",
-        "Slag density (g/cm³)",
-        "Apparent.",
-        r"slag.*density|density.*slag|^(ρ|rho) ?ss$",
-        required=False,
-    ),
-    Role(
+    optional("slag_density", "Slag density (g/cm³)", "Apparent.", r"slag.*density|density.*slag|^(ρ|rho) ?ss$"),
+    optional(
         "slag_conductivity",
         "Slag conductivity (W/(m·K))",
         "Of the slag itself.",
         r"^(steel )?slag (thermal )?conductivity$|conductivity of (steel )?slag$|^k ?(ss|slag)$",
-        required=False,
     ),
-    Role(
+    optional(
         "aggregate_density",
         "Aggregate density (g/cm³)",
         "Of the natural aggregate, to turn mass into volume.",
         r"^(natural )?(aggregate|stone) density$",
-        required=False,
     ),
-    Role(
+    optional(
         "aggregate_conductivity",
         "Aggregate conductivity (W/(m·K))",
         "Of the natural aggregate, for the bounds.",
         r"^(natural )?(aggregate|stone) (thermal )?conductivity$|^k ?agg",
-        required=False,
     ),
 )
 

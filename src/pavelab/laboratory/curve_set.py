@@ -1,8 +1,9 @@
 """The master curves of every sample in a table, and their figures as tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ class CurveSet:
     notes: list[str]
     limits: GloverRoweLimits
 
-    @property
+    @cached_property
     def overview(self) -> pd.DataFrame:
         """For each sample, its best equation and its indices."""
         return pd.DataFrame(
@@ -48,20 +49,20 @@ class CurveSet:
         zone = np.searchsorted([self.limits.onset_kpa, self.limits.severe_kpa], glover_rowe)
         return "" if np.isnan(glover_rowe) else ("none", "onset", "severe")[zone]
 
-    @property
+    @cached_property
     def shifts(self) -> pd.DataFrame:
         """The free log shift factor of each isotherm, and each law's value there."""
-        return pd.concat(
-            pd.DataFrame(
+        return _stacked(
+            [
                 {
                     "sample": curve.name,
                     "temperature (°C)": curve.superposition.temperatures,
                     "log aT": curve.log_shifts,
                     **{law.name: law.log_shift(curve.superposition.temperatures) for law in curve.laws},
                 }
-            )
-            for curve in self.curves
-        ).reset_index(drop=True)
+                for curve in self.curves
+            ]
+        )
 
     @property
     def shift_laws(self) -> pd.DataFrame:
@@ -87,11 +88,11 @@ class CurveSet:
             for model in curve.models
         )
 
-    @property
+    @cached_property
     def prony(self) -> pd.DataFrame:
         """Each Prony series, a term to a row."""
-        return pd.concat(
-            pd.DataFrame(
+        return _stacked(
+            [
                 {
                     "sample": curve.name,
                     "relaxation time (s)": curve.prony.times,
@@ -100,15 +101,15 @@ class CurveSet:
                     "reference (°C)": curve.reference,
                     "RMS (decades)": curve.prony.rms_log_error,
                 }
-            )
-            for curve in self.curves
-        ).reset_index(drop=True)
+                for curve in self.curves
+            ]
+        )
 
     @property
     def points(self) -> pd.DataFrame:
         """Every reading with its reduced frequency."""
-        return pd.concat(
-            pd.DataFrame(
+        return _stacked(
+            [
                 {
                     "sample": curve.name,
                     "row": curve.sweeps.lines,
@@ -118,9 +119,23 @@ class CurveSet:
                     "modulus (Pa)": curve.sweeps.modulus,
                     "phase angle (°)": curve.sweeps.phase,
                 }
+                for curve in self.curves
+            ]
+        )
+
+
+def _stacked(parts: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    """Each part's arrays below the last's, with its single values repeated. A frame for each would be slow."""
+    sizes = [max(np.size(value) for value in part.values()) for part in parts]
+    columns = dict.fromkeys(name for part in parts for name in part)
+    return pd.DataFrame(
+        {
+            name: np.concatenate(
+                [np.full(size, part.get(name, np.nan)) for part, size in zip(parts, sizes, strict=True)]
             )
-            for curve in self.curves
-        ).reset_index(drop=True)
+            for name in columns
+        }
+    )
 
 
 def build_curves(

@@ -11,7 +11,9 @@ from numpy.polynomial import Chebyshev
 from pavelab.errors import InputError
 from pavelab.laboratory.sweeps import Sweeps
 from pavelab.materials import viscoelastic
-from pavelab.materials.curve_fits import CurveModel, PronySeries, ShiftLaw, fit_curve_models, fit_prony, fit_shift_laws
+from pavelab.materials.curve_fits import CurveModel, fit_curve_models
+from pavelab.materials.prony import PronySeries, fit_prony
+from pavelab.materials.shift_laws import ShiftLaw, fit_shift_laws
 from pavelab.materials.superposition import Superposition, superpose
 from pavelab.records import Floats
 from pavelab.wording import amount, listing, number
@@ -90,7 +92,7 @@ class MasterCurve:
             if self._smooth_phase is not None
             else ["The indices rest on the 2S2P1D model's phase angle, since none was measured."]
         )
-        grid = np.geomspace(self.omega.min(), self.omega.max(), 2000)
+        grid = np.geomspace(self.omega.min(), self.omega.max(), 500)
         excess = self.at(grid)[1] - 45
         crossings = np.flatnonzero(np.diff(excess > 0))
         crossover = modulus = math.nan

@@ -11,7 +11,6 @@ from pavelab.laboratory.binder_tests import BinderTests, read_binder_tests
 from pavelab.materials import grading
 from pavelab.materials.grading import Critical
 from pavelab.materials.limits import Limits
-from pavelab.materials.viscoelastic import isotherms
 from pavelab.tables.table import Table
 from pavelab.wording import amount, listing, number
 
@@ -74,24 +73,14 @@ def criteria(limits: Limits) -> dict[str, tuple[str, str, float]]:
     }
 
 
-def by_temperature(tests: BinderTests, result: str, state: str) -> "pd.Series[float]":
-    """A result's mean over replicates at each test temperature."""
-    rows = tests.of(result, state).dropna(subset="temperature")
-    if rows.empty:
-        return pd.Series(dtype=float)
-    # Set points are whole degrees, and a logged 63.98 must not cost a binder its 64.
-    nominal = isotherms(rows["temperature"].to_numpy(), wander=0.5)
-    return rows["value"].groupby(np.where(np.abs(nominal - nominal.round()) <= 0.1, nominal.round(), nominal)).mean()
-
-
 def _performance_grade(tests: BinderTests, limits: Limits, said: list[str]) -> Figures:
     found: dict[str, Critical] = {}
     for name, (result, state, limit) in criteria(limits).items():
-        if result in tests.results and len(values := by_temperature(tests, result, state)):
+        if values := tests.by_temperature(result, state):
             offset = grading.BBR_OFFSET if result in ("stiffness", "m_value") else 0
             found[name] = grading.critical_temperature(
-                values.index.to_numpy() + offset,
-                np.asarray(values, dtype=np.float64),
+                np.array(list(values)) + offset,
+                np.array(list(values.values())),
                 limit,
                 minimum=result in ("rutting", "m_value"),
                 hot=result == "rutting",
@@ -155,7 +144,7 @@ def _after_fatigue(
         said.append(f"the grade is provisional: it needs G* sin δ at {amount(needed, '°C')}, which was not tested.")
         return low
     allowance = limits.fatigue_allowance
-    value, angle = (by_temperature(tests, result, "pav").get(needed, math.nan) for result in ("fatigue", "phase"))
+    value, angle = (tests.by_temperature(result, "pav").get(needed, math.nan) for result in ("fatigue", "phase"))
     allowed = value <= allowance.pav_fatigue_max_kpa and angle >= allowance.phase_angle_min
     said.append(
         f"G* sin δ fails at {amount(needed, '°C')}, which rules out PG {high}{low:+}"
@@ -169,21 +158,19 @@ def _after_fatigue(
 
 
 def _traffic(tests: BinderTests, limits: Limits, said: list[str]) -> Figures:
-    def means(result: str) -> "pd.Series[float]":
-        rows = tests.of(result, "rtfo")
-        return rows["value"].groupby(rows["temperature"].round().fillna(math.inf)).mean()
-
-    if "jnr" not in tests.results:
-        return {}
-    jnr = means("jnr")
-    difference = grading.jnr_difference(means("jnr_low_stress"), jnr).reindex(jnr.index).fillna(means("jnr_difference"))  # type: ignore[arg-type,union-attr]
+    jnr, low_stress, stated = (
+        tests.by_temperature(result, "rtfo") for result in ("jnr", "jnr_low_stress", "jnr_difference")
+    )
     classes = []
     for temperature, value in jnr.items():
-        at = f" at {amount(temperature, '°C')}" if math.isfinite(temperature) else ""  # type: ignore[arg-type]
-        classes.append((grading.traffic_class(value, difference[temperature], limits.mscr) or "none") + at)
-        if difference[temperature] > limits.mscr.jnr_difference_max_percent:
-            said.append(f"the Jnr difference{at}, {amount(difference[temperature], '%')}, is over the limit.")
-    if len(jnr) and difference.isna().any():
+        difference = stated.get(temperature, math.nan)
+        if temperature in low_stress:
+            difference = float(grading.jnr_difference(low_stress[temperature], value))
+        at = f" at {amount(temperature, '°C')}" if math.isfinite(temperature) else ""
+        classes.append((grading.traffic_class(value, difference, limits.mscr) or "none") + at)
+        if difference > limits.mscr.jnr_difference_max_percent:
+            said.append(f"the Jnr difference{at}, {amount(difference, '%')}, is over the limit.")
+    if jnr.keys() - low_stress.keys() - stated.keys():
         said.append("the traffic class is provisional: there is no Jnr at 0.1 kPa.")
     return {"traffic_class": "; ".join(classes)} if classes else {}
 

@@ -1,80 +1,76 @@
 """The columns that ``pavelab mix`` reads and writes."""
 
 from pavelab.laboratory import tensile
-from pavelab.tables.schema import Role
-
-
-def _role(name: str, header: str, meaning: str, spellings: str = "", quantities: tuple[str, ...] = ()) -> Role:
-    return Role(name, header, meaning, spellings, quantities, required=False)
+from pavelab.tables.schema import optional
 
 
 def _sieve(size: str, words: str) -> str:
     return rf"^({words}) (on )?({size})( ?mm)?( sieve)?$"
 
 
-MIX = _role("mix", "Mix", "The mix's name; specimens of one mix share it.", quantities=("mix",))
-BINDER = _role(
+MIX = optional("mix", "Mix", "The mix's name; specimens of one mix share it.", quantities=("mix",))
+BINDER = optional(
     "binder",
     "Binder (%)",
     "Pb, by mass of the mix.",
     r"^((total )?(binder|asphalt|bitumen|ac)( content)?|pb|cac|c ac|a c by wt( pb)?)$",
 )
-RAP = _role("rap", "RAP (%)", "By mass of the mix.", r"^(rap|ra|reclaimed asphalt( pavement)?)( content)?$")
-AIR_VOIDS = _role("air_voids", "Air voids (%)", "Va.", r"^(air ?voids?( content)?|voids|va|vv|av|vtm|vim)$")
-VMA = _role("vma", "VMA (%)", "Voids in the mineral aggregate.", r"^voids in (the )?mineral")
-VFA = _role("vfa", "VFA (%)", "Voids filled with asphalt.", r"^(vfb|voids filled)")
+RAP = optional("rap", "RAP (%)", "By mass of the mix.", r"^(rap|ra|reclaimed asphalt( pavement)?)( content)?$")
+AIR_VOIDS = optional("air_voids", "Air voids (%)", "Va.", r"^(air ?voids?( content)?|voids|va|vv|av|vtm|vim)$")
+VMA = optional("vma", "VMA (%)", "Voids in the mineral aggregate.", r"^voids in (the )?mineral")
+VFA = optional("vfa", "VFA (%)", "Voids filled with asphalt.", r"^(vfb|voids filled)")
 
 MEASURED = (
     MIX,
     BINDER,
-    _role(
+    optional(
         "dry_mass",
         "Dry mass (g)",
         "The compacted specimen, in air.",
         r"^(specimen )?(dry (mass|weight)|(mass|weight) (dry|in air))$",
     ),
-    _role("ssd_mass", "SSD mass (g)", "Saturated, surface dry.", r"\b(ssd|surface dry)\b"),
-    _role(
+    optional("ssd_mass", "SSD mass (g)", "Saturated, surface dry.", r"\b(ssd|surface dry)\b"),
+    optional(
         "submerged_mass",
         "Submerged mass (g)",
         "In water.",
         r"^(specimen )?(submerged (mass|weight)|(mass|weight) (submerged|in water))$",
     ),
-    _role(
+    optional(
         "loose_mass",
         "Loose dry mass (g)",
         "The loose sample for Gmm, in air.",
         r"^(loose|rice)( sample| mix)?( dry)? (mass|weight)( in air)?$",
     ),
-    _role(
+    optional(
         "loose_submerged_mass",
         "Loose submerged mass (g)",
         "The same in water; or give the next two.",
         r"^(loose|rice).*(submerged|in water)",
     ),
-    _role(
+    optional(
         "flask_mass", "Flask with water (g)", "The flask filled with water.", r"^(flask|pycnometer)( with| and)? water"
     ),
-    _role(
+    optional(
         "flask_sample_mass",
         "Flask with sample and water (g)",
         "The same with the loose sample.",
         r"^(flask|pycnometer).*(sample|mix)",
     ),
-    _role("bulk_density", "Bulk density (kg/m³)", "In place of Gmb.", r"^unit (wt|weight)$"),
-    _role("gsb", "Gsb", "The aggregate's bulk specific gravity.", r"\bgsb\b"),
-    _role("gsa", "Gsa", "The aggregate's apparent specific gravity, as a check.", r"\bgsa\b"),
-    _role(
+    optional("bulk_density", "Bulk density (kg/m³)", "In place of Gmb.", r"^unit (wt|weight)$"),
+    optional("gsb", "Gsb", "The aggregate's bulk specific gravity.", r"\bgsb\b"),
+    optional("gsa", "Gsa", "The aggregate's apparent specific gravity, as a check.", r"\bgsa\b"),
+    optional(
         "gb", "Gb", "The binder's specific gravity; 1.03 if absent.", r"\bgb\b|^(binder|bitumen) (specific gravity|sg)$"
     ),
-    _role(
+    optional(
         "passing_0_075",
         "Passing 0.075 mm (%)",
         "Of the aggregate.",
         _sieve(r"0\.075|no 200", "passing") + r"|^p ?(200|0\.075)\b|^(dust|filler)$",
     ),
     *(
-        _role(
+        optional(
             f"{side}_{size.replace('.', '_')}",
             f"{side.capitalize()} {size} mm (%)",
             meaning,
@@ -86,18 +82,18 @@ MEASURED = (
             ("passing", "In place of retained.", ""),
         )
     ),
-    _role("nmas", "NMAS (mm)", "The nominal maximum aggregate size, for the limit on VMA.", r"^nominal (max|size)"),
-    _role("traffic", "Traffic (million ESALs)", "For the limits on VFA.", r"\besals?\b"),
+    optional("nmas", "NMAS (mm)", "The nominal maximum aggregate size, for the limit on VMA.", r"^nominal (max|size)"),
+    optional("traffic", "Traffic (million ESALs)", "For the limits on VFA.", r"\besals?\b"),
     *tensile.ROLES,
     RAP,
-    _role(
+    optional(
         "binder_in_rap",
         "RAP binder content (%)",
         "The binder in the RAP.",
         r"^(rap (binder|ac|pb|asphalt)( content)?|(binder|pb)( content)?( in| of)? rap)$",
     ),
     *(
-        _role(
+        optional(
             f"{source}_{end}",
             f"{title} {end} grade (°C)",
             f"The continuous {end} grade {whose}.",
@@ -111,7 +107,7 @@ MEASURED = (
         for end in ("high", "low")
     ),
     *(
-        _role(
+        optional(
             f"{source.lower()}_{name.replace(' ', '_')}",
             f"{source} {name} ({unit})",
             "For the blend's.",
@@ -123,17 +119,17 @@ MEASURED = (
             ("softening point", "°C", "(sp|softening( point)?)"),
         )
     ),
-    _role("temperature", "Temperature (°C)", "For Witczak's E*.", quantities=("temperature",)),
-    _role("frequency", "Frequency (Hz)", "For Witczak's E*.", quantities=("frequency",)),
-    _role(
+    optional("temperature", "Temperature (°C)", "For Witczak's E*.", quantities=("temperature",)),
+    optional("frequency", "Frequency (Hz)", "For Witczak's E*.", quantities=("frequency",)),
+    optional(
         "grade",
         "Binder grade",
         "PG 58-28, 64-22, 70-22 or 76-22, for Witczak's E*; or give A and VTS.",
         r"^(pg|pg grade|performance grade|grade)$",
     ),
-    _role("a", "A", "The binder's viscosity intercept."),
-    _role("vts", "VTS", "Its slope."),
-    _role(
+    optional("a", "A", "The binder's viscosity intercept."),
+    optional("vts", "VTS", "Its slope."),
+    optional(
         "binder_modulus",
         "Binder G* (Pa)",
         "At the temperature and frequency wanted, for the Hirsch E*.",
@@ -141,33 +137,33 @@ MEASURED = (
     ),
 )
 CALCULATED = (
-    _role("gmb", "Gmb", "In place of the specimen's masses.", r"\bgmb\b|^bulk (specific gravity|sg)$"),
-    _role(
+    optional("gmb", "Gmb", "In place of the specimen's masses.", r"\bgmb\b|^bulk (specific gravity|sg)$"),
+    optional(
         "gmm",
         "Gmm",
         "In place of the loose masses.",
         r"\bgmm\b|^(theoretical )?max(imum)? (theoretical )?specific gravity$",
     ),
-    _role("gse", "Gse", "The aggregate's effective specific gravity.", r"\bgse\b"),
-    _role("absorbed_binder", "Absorbed binder (%)", "Pba, by mass of the aggregate.", r"^pba$"),
-    _role("effective_binder", "Effective binder by mass (%)", "Pbe.", r"^pbe$"),
+    optional("gse", "Gse", "The aggregate's effective specific gravity.", r"\bgse\b"),
+    optional("absorbed_binder", "Absorbed binder (%)", "Pba, by mass of the aggregate.", r"^pba$"),
+    optional("effective_binder", "Effective binder by mass (%)", "Pbe.", r"^pbe$"),
     AIR_VOIDS,
     VMA,
     VFA,
-    _role("binder_volume", "Vbe (%)", "Effective binder by volume."),
-    _role("dust_ratio", "Dust ratio", "Filler over effective binder.", r"^dust (proportion|to binder)"),
-    _role("loss", "Moisture loss (%)", "100 (1 - TSR)."),
-    _role("binder_ratio", "RAP binder ratio", "The RAP binder's share of all binder.", r"^rbr$"),
-    _role("blend_high", "Blend high grade (°C)", ""),
-    _role("blend_low", "Blend low grade (°C)", ""),
-    _role("least_ratio", "Least RAP binder ratio", ""),
-    _role("most_ratio", "Most RAP binder ratio", ""),
-    _role("needed_high", "Virgin high grade needed (°C)", ""),
-    _role("needed_low", "Virgin low grade needed (°C)", ""),
-    _role("blend_penetration", "Blend penetration (dmm)", ""),
-    _role("blend_softening_point", "Blend softening point (°C)", ""),
-    _role("witczak", "Witczak E* (MPa)", ""),
-    _role("hirsch", "Hirsch E* (MPa)", ""),
+    optional("binder_volume", "Vbe (%)", "Effective binder by volume."),
+    optional("dust_ratio", "Dust ratio", "Filler over effective binder.", r"^dust (proportion|to binder)"),
+    optional("loss", "Moisture loss (%)", "100 (1 - TSR)."),
+    optional("binder_ratio", "RAP binder ratio", "The RAP binder's share of all binder.", r"^rbr$"),
+    optional("blend_high", "Blend high grade (°C)", ""),
+    optional("blend_low", "Blend low grade (°C)", ""),
+    optional("least_ratio", "Least RAP binder ratio", ""),
+    optional("most_ratio", "Most RAP binder ratio", ""),
+    optional("needed_high", "Virgin high grade needed (°C)", ""),
+    optional("needed_low", "Virgin low grade needed (°C)", ""),
+    optional("blend_penetration", "Blend penetration (dmm)", ""),
+    optional("blend_softening_point", "Blend softening point (°C)", ""),
+    optional("witczak", "Witczak E* (MPa)", ""),
+    optional("hirsch", "Hirsch E* (MPa)", ""),
 )
 ROLES = (*MEASURED, *CALCULATED)
 TEMPLATE = (*MEASURED[:2], *CALCULATED[:2], *MEASURED[2:])

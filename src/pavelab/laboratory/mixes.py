@@ -158,13 +158,15 @@ def calculate_mixes(table: Table, chosen: Mapping[str, str], limits: Limits) -> 
         raise InputError(
             f"Nothing can be calculated from {names(table.columns, most=40)}. `pavelab template mix` lists the columns."
         )
-    reasons = ["; ".join(identity for identity, rows in broken.items() if rows[row]) for row in range(size)]
+    reasons = [""] * size
+    for row in np.flatnonzero(~possible):
+        reasons[row] = "breaks " + "; ".join(identity for identity, rows in broken.items() if rows[row])
     problems = [
         f"Impossible, since it breaks {identity}: row {listing(table.lines[rows])}."
         for identity, rows in broken.items()
         if rows.any()
     ]
-    flagged = {"Problem": [f"breaks {reason}" if reason else "" for reason in reasons]} if problems else {}
+    flagged = {"Problem": reasons} if problems else {}
     fresh = pd.concat([pd.DataFrame(added, range(size)).round(6), checks, pd.DataFrame(flagged, range(size))], axis=1)
     written = table.as_written().reset_index(drop=True).drop(columns=[*checks.columns, "Problem"], errors="ignore")
     for role in (role for role in ROLES if role.name in found and (role in CALCULATED or role.name in ("its", "tsr"))):
@@ -172,10 +174,11 @@ def calculate_mixes(table: Table, chosen: Mapping[str, str], limits: Limits) -> 
             written[found[role.name]] = written[found[role.name]].fillna(pd.Series(values[role.name]).round(6))
     written = written.rename(columns={column: with_unit(column, unit) for column, unit in table.units.items()})
     first = np.unique(mixes, return_index=True)[1]
-    labels = [
-        cell_text(table.frame[found["mix"]].iat[int(row)]) if "mix" in found else f"from row {table.lines[row]}"
-        for row in first
-    ]
+    labels = (
+        [cell_text(name) for name in table.frame[found["mix"]].iloc[first]]
+        if "mix" in found
+        else [f"from row {line}" for line in table.lines[first]]
+    )
     output = pd.concat([written.drop(columns=list(added), errors="ignore"), fresh], axis=1)
     return MixSet(output, list(added), checks, problems, values, mixes, labels, notes, limits)
 

@@ -75,11 +75,11 @@ def sweep_labels(table: Table, used: Collection[str], isotherm: Ints, setting: I
 def split_samples(table: Table, labels: Sequence[str]) -> list[Sample]:
     """A sample for each combination of the labels, in the order in which they first appear."""
     codes = same_rows(table.frame, labels)
+    members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    firsts = table.frame[list(labels)].iloc[[rows[0] for rows in members]].to_numpy(dtype=object)
+    prefixes = [f"{column} " if table.is_numeric(column) else "" for column in labels]
     samples = []
-    for rows in np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1]):
-        texts = {column: cell_text(table.frame[column].iat[int(rows[0])]) for column in labels}
-        named = {
-            column: f"{column} {text}" if table.is_numeric(column) else text for column, text in texts.items() if text
-        }
-        samples.append(Sample(rows, named))
+    for rows, cells in zip(members, firsts, strict=True):
+        named = zip(labels, prefixes, map(cell_text, cells), strict=True)
+        samples.append(Sample(rows, {column: prefix + text for column, prefix, text in named if text}))
     return samples

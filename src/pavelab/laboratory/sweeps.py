@@ -11,7 +11,7 @@ from pavelab.laboratory.samples import Sample, split_samples, sweep_labels
 from pavelab.materials.viscoelastic import isotherms
 from pavelab.records import Floats, Ints
 from pavelab.tables.glossary import recognise
-from pavelab.tables.schema import Role, match_roles, missing_columns
+from pavelab.tables.schema import match_roles, optional
 from pavelab.tables.table import Table
 from pavelab.wording import count, listing, names
 
@@ -20,14 +20,13 @@ ROLES = (
     columns.FREQUENCY,
     replace(columns.MODULUS, required=False),
     columns.PHASE,
-    Role(
+    optional(
         "storage",
         "Storage modulus (Pa)",
         "With the loss modulus, in place of G* and the phase angle.",
         quantities=("storage modulus",),
-        required=False,
     ),
-    Role("loss", "Loss modulus (Pa)", "With the storage modulus.", quantities=("loss modulus",), required=False),
+    optional("loss", "Loss modulus (Pa)", "With the storage modulus.", quantities=("loss modulus",)),
 )
 _ROOM_TEMPERATURE = 25.0
 _STIFFER_THAN_BINDER = 3e9
@@ -66,7 +65,7 @@ def read_sweeps(table: Table, chosen: Mapping[str, str]) -> tuple[list[Sweeps], 
     found = match_roles(table, ROLES, chosen)
     in_parts = "storage" in found and "loss" in found
     if "modulus" not in found and not in_parts:
-        raise missing_columns(table, [columns.MODULUS], found.columns)
+        raise found.lacking("modulus")
     found.require_unit("frequency", "Hz and rad/s put the crossover and Glover-Rowe 6.3 times apart")
     for role in ("modulus",) if "modulus" in found else ("storage", "loss"):
         found.require_unit(role, "the R-value and Glover-Rowe depend on it")
@@ -104,7 +103,7 @@ def read_sweeps(table: Table, chosen: Mapping[str, str]) -> tuple[list[Sweeps], 
     for sample in split_samples(table, labels):
         mine = rows[sample.rows]
         if "temperature" not in found and len(np.unique(omega[mine])) < 0.6 * len(mine):
-            raise missing_columns(table, [columns.TEMPERATURE], found.columns)
+            raise found.lacking("temperature")
         is_mix = named_mix or modulus[mine].max() > _STIFFER_THAN_BINDER
         sweeps.append(
             Sweeps(sample, is_mix, table.lines[sample.rows], temperature[mine], omega[mine], modulus[mine], phase[mine])

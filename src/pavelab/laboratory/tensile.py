@@ -10,7 +10,7 @@ from pavelab.errors import InputError
 from pavelab.materials.strength import tensile_strength
 from pavelab.records import Bools, Floats, Ints
 from pavelab.tables.columns import cell_text
-from pavelab.tables.schema import Matched, Role
+from pavelab.tables.schema import Matched, Role, optional
 
 _WET = r"(wet|conditioned|soaked|saturated|moisture (conditioned|damaged))"
 _DRY = r"(dry|un ?conditioned|unsoaked|control)"
@@ -18,42 +18,29 @@ _STRENGTH = r"(its|idt( strength)?|st|(indirect )?(tensile )?strength)( (at )?\d
 _LOAD = r"((peak|max|maximum|failure) )?(load|force)|p ?max"
 
 ROLES = (
-    Role(
+    optional(
         "its",
         "ITS (kPa)",
         "The indirect tensile strength; dry, unless a Condition column says otherwise.",
         rf"^({_DRY} )?{_STRENGTH}( {_DRY})?$",
-        required=False,
     ),
-    Role(
-        "wet_its",
-        "Wet ITS (kPa)",
-        "After moisture conditioning.",
-        rf"^({_WET} {_STRENGTH}|{_STRENGTH} {_WET})$",
-        required=False,
-    ),
-    Role(
+    optional("wet_its", "Wet ITS (kPa)", "After moisture conditioning.", rf"^({_WET} {_STRENGTH}|{_STRENGTH} {_WET})$"),
+    optional(
         "load",
         "Peak load (kN)",
         "With the specimen's size, in place of the strength.",
         rf"^({_DRY} )?({_LOAD})( {_DRY})?$",
-        required=False,
     ),
-    Role(
-        "wet_load",
-        "Wet peak load (kN)",
-        "After moisture conditioning.",
-        rf"^({_WET} ({_LOAD})|({_LOAD}) {_WET})$",
-        required=False,
+    optional(
+        "wet_load", "Wet peak load (kN)", "After moisture conditioning.", rf"^({_WET} ({_LOAD})|({_LOAD}) {_WET})$"
     ),
-    Role("thickness", "Thickness (mm)", "The specimen's.", r"^(specimen )?(thickness|height|t|h)$", required=False),
-    Role("diameter", "Diameter (mm)", "The specimen's.", r"^(specimen )?(diameter|dia|d)$", required=False),
-    Role(
+    optional("thickness", "Thickness (mm)", "The specimen's.", r"^(specimen )?(thickness|height|t|h)$"),
+    optional("diameter", "Diameter (mm)", "The specimen's.", r"^(specimen )?(diameter|dia|d)$"),
+    optional(
         "condition",
         "Condition",
         "Dry or wet, if each specimen has its own row.",
         r"^((moisture|test) )?(condition|conditioning|state|subset)$",
-        required=False,
     ),
     Role(
         "tsr",

@@ -1,66 +1,18 @@
-"""Fitting the published equations to shift factors and to a master curve."""
+"""Fitting the published equations to a master curve."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import least_squares, nnls
 
-from pavelab.materials import shifts, viscoelastic
+from pavelab.materials import viscoelastic
+from pavelab.materials.fitting import fit_within, rms
 from pavelab.records import Floats, Numbers
 
 _LOG_GLASSY = np.log10(viscoelastic.GLASSY_MODULUS)
 _DEGREES_PER_DECADE = np.degrees(np.log(10))
 """The phase angle that weighs as much as a decade of modulus, since ln G* = ln |G*| + iδ."""
-
-
-@dataclass(frozen=True, eq=False)
-class ShiftLaw:
-    """An equation for log aT with its fitted constants, and its RMS misfit in decades."""
-
-    name: str
-    constants: dict[str, float]
-    log_shift: Callable[[Numbers], Floats]
-    rms: float
-
-
-def fit_shift_laws(temperatures: Floats, log_shifts: Floats, reference: float) -> list[ShiftLaw]:
-    """Arrhenius from two isotherms on, WLF from three, and Kaelble from four."""
-    below = max(reference - temperatures.min(), 0)
-    slope = max(-np.polyfit(temperatures, log_shifts, 1)[0], 0.01) if len(temperatures) > 1 else 0
-    laws: list[tuple[str, Callable[..., Floats], list[str], list[float], list[float], list[float]]] = [
-        ("Arrhenius", lambda t, r, kj: shifts.arrhenius(t, r, 1e3 * kj), ["Ea (kJ/mol)"], [200], [-1e4], [1e4]),
-        (
-            "WLF",
-            shifts.wlf,
-            ["C1", "C2 (°C)"],
-            [slope * (below + 120), below + 120],
-            [0, below + 1],
-            [1e4, below + 5000],
-        ),
-        ("Kaelble", shifts.kaelble, ["C1", "C2 (°C)", "Td (°C)"], [19, 92, -5], [0, 10, -60], [500, 5000, 40]),
-    ]
-    return [_fit_law(*law, temperatures, log_shifts, reference) for law in laws if len(law[2]) < len(temperatures)]
-
-
-def _fit_law(
-    name: str,
-    law: Callable[..., Floats],
-    labels: list[str],
-    start: list[float],
-    low: list[float],
-    high: list[float],
-    temperatures: Floats,
-    log_shifts: Floats,
-    reference: float,
-) -> ShiftLaw:
-    fit = least_squares(
-        lambda c: law(temperatures, reference, *c) - log_shifts, start, bounds=(low, high), x_scale="jac"
-    )
-    return ShiftLaw(
-        name, dict(zip(labels, fit.x.tolist(), strict=True)), lambda t: law(t, reference, *fit.x), _rms(fit.fun)
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +74,8 @@ def fit_curve_models(omega: Floats, modulus: Floats, phase: Floats, is_mix: bool
         beta = _Constant("β", -1 + 0.5 * middle, -30, 30)
 
         def sigmoid(omega: Numbers, *constants: float) -> tuple[Floats, Floats]:
-            return viscoelastic.sigmoid(omega / (2 * np.pi), *constants), np.full(np.shape(omega), np.nan)
+            magnitude = viscoelastic.sigmoid(omega / (2 * np.pi), *constants)
+            return magnitude, np.full(np.shape(magnitude), np.nan)
 
         models = [
             fit("sigmoid", sigmoid, static, glassy, beta, _Constant("γ", -0.5, -3, -0.05)),
@@ -150,7 +103,7 @@ def _fit_model(
     )
 
     def natural(free: Floats) -> Floats:
-        return np.where(log, 10.0**free, free)
+        return np.where(log, 10.0**free.T, free.T).T
 
     def misfits(free: Floats) -> tuple[Floats, Floats]:
         predicted, angle = equation(omega, *natural(free))
@@ -158,48 +111,14 @@ def _fit_model(
 
     def residuals(free: Floats) -> Floats:
         decades, degrees = misfits(free)
-        return np.r_[decades, np.nan_to_num(degrees) / _DEGREES_PER_DECADE, pull * (free - start)]
+        turns = np.where(np.isnan(degrees), 0, degrees) / _DEGREES_PER_DECADE
+        return np.concatenate([decades, turns, pull * (free.T[0] - start)], axis=1)
 
     with np.errstate(over="ignore"):
-        free = least_squares(residuals, start, bounds=(low, high), x_scale="jac", ftol=1e-7, max_nfev=150).x
+        free = fit_within(residuals, start, low, high)
     decades, degrees = misfits(free)
     values = natural(free)
     labelled = {constant.label: float(value) for constant, value in zip(constants, values, strict=True)}
     return CurveModel(
-        name, labelled, lambda omega: equation(omega, *values), _rms(decades), _rms(degrees[~np.isnan(degrees)])
+        name, labelled, lambda omega: equation(omega, *values), rms(decades), rms(degrees[~np.isnan(degrees)])
     )
-
-
-@dataclass(frozen=True, eq=False)
-class PronySeries:
-    """A generalised Maxwell model: ``moduli`` in Pa at relaxation ``times`` in seconds."""
-
-    long_term: float
-    times: Floats
-    moduli: Floats
-    rms_log_error: float
-
-
-def fit_prony(omega: Floats, modulus: Floats, phase: Floats) -> PronySeries:
-    """Non-negative least squares on relative errors, with two terms a decade.
-
-    The long-term modulus is kept only if it clearly helps, so a liquid's is exactly zero.
-    """
-    decades = -np.log10([omega.max(), omega.min()])
-    times = 10 ** (np.arange(np.floor(2 * decades[0]) - 2, np.ceil(2 * decades[1]) + 2) / 2)
-    measured = modulus * np.exp(1j * np.radians(phase))
-    terms = (
-        np.column_stack([viscoelastic.prony(omega, 0.0, np.eye(len(times)), times), np.ones(len(omega))])
-        / modulus[:, None]
-    )
-    design, aim = np.vstack([terms.real, terms.imag]), np.r_[measured.real / modulus, measured.imag / modulus]
-    sizes = np.linalg.norm(design, axis=0)
-    solid, solid_misfit = nnls(design / sizes, aim, maxiter=100 * len(sizes))
-    liquid, liquid_misfit = nnls((design / sizes)[:, :-1], aim, maxiter=100 * len(sizes))
-    weights = (solid if solid_misfit < 0.95 * liquid_misfit - 1e-6 else np.r_[liquid, 0]) / sizes
-    used = np.abs(terms[:, :-1] * weights[:-1]).max(axis=0) > 1e-9
-    return PronySeries(float(weights[-1]), times[used], weights[:-1][used], _rms(np.log10(np.abs(terms @ weights))))
-
-
-def _rms(values: Floats) -> float:
-    return float(np.sqrt(np.mean(values**2))) if len(values) else np.nan

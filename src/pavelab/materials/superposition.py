@@ -1,11 +1,14 @@
 """Sliding isotherms along the frequency axis until they form one curve."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial import Chebyshev, chebyshev
 
+from pavelab.materials.fitting import through_points
 from pavelab.materials.shifts import ZERO_CELSIUS
 from pavelab.records import Floats, Ints, Numbers
 
@@ -28,14 +31,13 @@ class Superposition:
 
     def log_shift(self, temperature: Numbers) -> Floats:
         """At any temperature: smoothly between the isotherms, and by Arrhenius's law beyond them."""
-        from scipy.interpolate import PchipInterpolator
-
         if len(self.temperatures) == 1:
             return np.where(np.isclose(temperature, self.temperatures[0]), 0.0, np.nan)
-        nodes, asked = -1 / (self.temperatures + ZERO_CELSIUS), -1 / (np.asarray(temperature) + ZERO_CELSIUS)
-        spline, within = PchipInterpolator(nodes, self.log_shifts), np.clip(asked, nodes[0], nodes[-1])
-        slopes = np.diff(self.log_shifts) / np.diff(nodes)
-        return spline(within) + np.where(asked < within, slopes[0], slopes[-1]) * (asked - within)
+        return self._through_isotherms(-1 / (np.asarray(temperature) + ZERO_CELSIUS))
+
+    @cached_property
+    def _through_isotherms(self) -> Callable[[Floats], Floats]:
+        return through_points(-1 / (self.temperatures + ZERO_CELSIUS), self.log_shifts)
 
 
 def superpose(nominal: Floats, logged: Floats, log_omega: Floats, log_modulus: Floats) -> Superposition:

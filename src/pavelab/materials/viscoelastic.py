@@ -91,9 +91,13 @@ def isotherms(temperatures: Floats, wander: float = 1.5) -> Floats:
 
     A run wider than three times that is a ramp, not a wandering set point, and is cut into steps.
     """
-    distinct, which = np.unique(temperatures, return_inverse=True)
-    runs = np.cumsum(np.diff(distinct, prepend=distinct[0]) > wander)
-    lowest, highest = distinct[np.searchsorted(runs, runs)], distinct[np.searchsorted(runs, runs, side="right") - 1]
-    steps = np.where(highest - lowest > 3 * wander, (distinct - lowest) // wander, 0)
-    codes = np.unique(np.column_stack([runs, steps]), axis=0, return_inverse=True)[1][which]
-    return np.array([np.median(temperatures[codes == code]) for code in range(codes.max() + 1)])[codes]
+    order = np.argsort(temperatures)
+    rising = temperatures[order]
+    runs = np.cumsum(np.diff(rising, prepend=rising[0]) > wander)
+    lowest, highest = rising[np.searchsorted(runs, runs)], rising[np.searchsorted(runs, runs, side="right") - 1]
+    steps = np.where(highest - lowest > 3 * wander, (rising - lowest) // wander, 0)
+    codes = runs * (steps.max() + 1) + steps
+    middle = np.searchsorted(codes, codes) + np.searchsorted(codes, codes, side="right") - 1
+    nominal = np.empty(len(order))
+    nominal[order] = (rising[middle // 2] + rising[(middle + 1) // 2]) / 2
+    return nominal

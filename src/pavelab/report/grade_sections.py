@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from pavelab.laboratory.grades import HEADERS, GradeSet, by_temperature, criteria
+from pavelab.laboratory.grades import HEADERS, GradeSet, criteria
 from pavelab.records import Record
 from pavelab.report import charts
 from pavelab.report.charts import Axis, Series
@@ -45,12 +45,14 @@ def grade_sections(grades: GradeSet) -> list[Section]:
     """The grades, the tests against their limits, and where the limits come from."""
     figures: list[Block] = []
     for name, (result, state, limit) in criteria(grades.limits).items():
-        tests = [(each.name, by_temperature(each, result, state)) for each in grades.tests[:_MOST_DRAWN]]
+        tests = [(each.name, each.by_temperature(result, state)) for each in grades.tests[:_MOST_DRAWN]]
         series = [
-            Series(sample, values.index, values, "joined", k) for k, (sample, values) in enumerate(tests) if len(values)
+            Series(sample, list(values), list(values.values()), "joined", k)
+            for k, (sample, values) in enumerate(tests)
+            if values
         ]
         if series:
-            temperatures = [temperature for _, values in tests for temperature in values.index]
+            temperatures = [temperature for _, values in tests for temperature in values]
             guide = Series("limit", [min(temperatures) - 1, max(temperatures) + 1], [limit, limit], "guide")
             title = f"{_AXES[result].split(' (')[0]}, {state if state == 'original' else state.upper()}"
             caption = f"The dashed line is the limit for '{HEADERS[name]}'."

@@ -38,22 +38,21 @@ def mix_verdict(mixes: MixSet) -> Verdict:
 def mix_sections(mixes: MixSet, lines: "pd.Index[int]") -> list[Section]:
     """The verdict, the calculated values in tables that fit a page, and the design and blending charts."""
     where = pd.DataFrame({"row": lines, "mix": np.array(mixes.mix_names)[mixes.mixes]})
-    tables: list[Block] = [
-        Listing(
-            "Calculated values",
-            pd.concat([where, mixes.table[mixes.calculated[start : start + _COLUMNS_ON_A_PAGE]]], axis=1),
-            most=200,
-        )
+    parts = [
+        ("Calculated values", mixes.calculated[start : start + _COLUMNS_ON_A_PAGE])
         for start in range(0, len(mixes.calculated), _COLUMNS_ON_A_PAGE)
     ]
-    if not mixes.checks.empty:
-        tables.append(Listing("Checks", pd.concat([where, mixes.checks], axis=1), most=200))
+    tables = [
+        Listing(title, mixes.table, shown=pd.concat([where, mixes.table[columns]], axis=1), most=200)
+        for title, columns in (*parts, ("Checks", list(mixes.checks)))
+        if columns
+    ]
     figures = [*_design_charts(mixes), *_blending_charts(mixes)]
     limits = limits_listing({"volumetrics": mixes.limits.volumetrics, "moisture": mixes.limits.moisture})
     return [
         Section("Verdict", [mix_verdict(mixes)]),
         *([Section("Charts", figures)] if figures else []),
-        Section("Results", [*tables, Listing("All columns", mixes.table, most=0)]),
+        Section("Results", [Listing("All columns", mixes.table, most=0), *tables]),
         Section("Data and limits", [Points(mixes.notes), limits]),
     ]
 

@@ -83,6 +83,8 @@ def render_workbook(document: Document) -> bytes:
             match block:
                 case Listing() | Figure():
                     name = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", "", f"{len(sheets) + 1} {block.title}")[:31].strip()
+                    # A wide table, which the page shows in parts, is one sheet.
+                    name = next((earlier for earlier, data in sheets.items() if data is block.data), name)
                     sheets[name] = block.data
                     lines.append((section.title, f"{block.title}. {block.caption}", name))
                 case Verdict():

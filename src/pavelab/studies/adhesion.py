@@ -31,7 +31,7 @@ from pavelab.studies.frame.declaration import Findings, Study
 from pavelab.studies.frame.published import Trial, all_scores, run_trial, searches
 from pavelab.tables.columns import cell_text
 from pavelab.tables.grouping import same_rows
-from pavelab.tables.schema import Matched, Role, missing_columns
+from pavelab.tables.schema import Matched, Role, optional
 from pavelab.validation.evaluation import out_of_bag
 from pavelab.validation.metrics import score
 from pavelab.validation.search import Search
@@ -40,43 +40,35 @@ from pavelab.validation.trainers import Averaging, UsingOnly
 from pavelab.wording import amount, listing, number
 
 ROLES = (
-    Role(
+    optional(
         "binder",
         "Binder",
         "The binder's name, if the next columns do not describe it.",
         r"^(binder|sample)( (id|name|code))?$",
-        required=False,
     ),
-    Role("polymer", "Polymer", "Its type, or None.", r"^(polymer|modifier)( type)?$", required=False),
-    Role(
+    optional("polymer", "Polymer", "Its type, or None.", r"^(polymer|modifier)( type)?$"),
+    optional(
         "polymer_dose",
         "Polymer content (%)",
         "By mass of the binder.",
         r"^(polymer|modifier)( (content|dose|dosage))?$",
-        required=False,
     ),
-    Role("tube", "Nanotube", "Its type, such as SWNT or MWNT.", r"^(cnt|nano ?tubes?|tube)( type)?$", required=False),
-    Role(
+    optional("tube", "Nanotube", "Its type, such as SWNT or MWNT.", r"^(cnt|nano ?tubes?|tube)( type)?$"),
+    optional(
         "tube_dose",
         "Nanotube content (%)",
         "By mass of the binder.",
         r"^(cnt|nano ?tubes?|tube)( (content|dose|dosage))?$",
-        required=False,
     ),
     Role("tip", "Tip", "The probe's chemistry.", r"^(afm )?(tip|probe)( (type|chemistry|functionality))?$"),
-    Role(
+    optional(
         "condition",
         "Condition",
         "Fresh, aged, moisture-damaged, or another.",
         r"^(sample )?(condition|conditioning|state|status)$",
-        required=False,
     ),
-    Role(
-        "stiffness",
-        "Cantilever stiffness (N/m)",
-        "The spring constant, if known.",
-        r"cantilever|spring constant|^k$",
-        required=False,
+    optional(
+        "stiffness", "Cantilever stiffness (N/m)", "The spring constant, if known.", r"cantilever|spring constant|^k$"
     ),
     Role("force", "Adhesion force (nN)", "The pull-off force.", r"adhesion|pull off|^(force|y)$", ("adhesion",)),
 )
@@ -124,7 +116,7 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
     found = replace(found, table=found.table.take(np.flatnonzero(~np.isnan(force))))
     recipe = found.present("polymer", "polymer_dose", "tube", "tube_dose")
     if not recipe and "binder" not in found:
-        raise missing_columns(found.table, ROLES[:2], found.columns, last="or")
+        raise found.lacking("binder", "polymer")
     binders = same_rows(found.table.frame, [*found.present("binder"), *recipe])
     table = found.canonical("force")
     table = replace(

@@ -32,7 +32,7 @@ from pavelab.studies.frame.declaration import Findings, Study
 from pavelab.studies.frame.published import Trial, all_scores, run_trial, searches
 from pavelab.tables.columns import cell_text
 from pavelab.tables.glossary import recognise
-from pavelab.tables.schema import Matched, Role, missing_columns
+from pavelab.tables.schema import Matched, optional
 from pavelab.validation.metrics import Bootstrap, score
 from pavelab.validation.search import Search
 from pavelab.validation.splits import Split, stratified_holdout, stratified_kfold
@@ -40,32 +40,26 @@ from pavelab.validation.sweep_splits import codes
 from pavelab.wording import count, number
 
 ROLES = (
-    Role(
+    optional(
         "binder",
         "Binder",
         "The binder's name, if there are several.",
         r"^(binder|bitumen|material|sample)( (id|name|type|code))?$",
-        required=False,
     ),
     columns.AGEING,
-    Role(
+    optional(
         "hours",
         "Ageing time (h)",
         "In place of a label: hours of PAV or, with the next column, in an oven.",
         r"^((age?ing|oven|r?tfot?|pav) )?(time|hours|duration)$",
         ("ageing time",),
-        False,
     ),
-    Role(
-        "oven", "Oven temperature (°C)", "The temperature of ageing.", quantities=("oven temperature",), required=False
-    ),
+    optional("oven", "Oven temperature (°C)", "The temperature of ageing.", quantities=("oven temperature",)),
     columns.TEMPERATURE,
     columns.FREQUENCY,
     columns.MODULUS,
     columns.PHASE,
-    Role(
-        "carbonyl", "Carbonyl index", "From FTIR, if measured. Add a column for any other FTIR index.", required=False
-    ),
+    optional("carbonyl", "Carbonyl index", "From FTIR, if measured. Add a column for any other FTIR index."),
 )
 
 PAPER_SEED = 42
@@ -129,7 +123,7 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
         found.present("hours", "oven") if "oven" in found and "hours" in found else found.present("ageing", "hours")[:1]
     )
     if not ageing:
-        raise missing_columns(found.table, ROLES[1:3], found.columns, last="or")
+        raise found.lacking("ageing", "hours")
     ftir = [
         column
         for column in found.table.columns

@@ -36,7 +36,7 @@ from pavelab.studies.frame.equations import equation_model
 from pavelab.studies.frame.published import Trial, all_scores, run_trial, searches
 from pavelab.tables.columns import cell_text
 from pavelab.tables.grouping import same_rows
-from pavelab.tables.schema import Matched, Role, missing_columns
+from pavelab.tables.schema import Matched, Role, optional
 from pavelab.tables.table import Table
 from pavelab.validation.search import Search
 from pavelab.validation.splits import Split, grouped_kfold, leave_one_group_out, replicate_split
@@ -59,7 +59,7 @@ ROLES = (
     replace(mix_columns.RAP, required=True),
     replace(mix_columns.BINDER, required=True),
     *tensile.ROLES,
-    Role("loss", LOSS, "100 (1 - TSR), in place of wet strengths.", r"\bloss$", required=False),
+    optional("loss", LOSS, "100 (1 - TSR), in place of wet strengths.", r"\bloss$"),
 )
 _MIX = "Recipe number"
 _INPUTS = ("rejuvenator", "dose", "rap", "binder")
@@ -193,7 +193,7 @@ def _strengths(found: Matched) -> Table:
         name: values for name, values in ((ITS, strengths.dry), (LOSS, once.to_numpy())) if not np.isnan(values).all()
     }
     if not results:
-        raise missing_columns(table, [tensile.ROLES[0], tensile.ROLES[2]], found.columns, last="or")
+        raise found.lacking("its", "load")
     notes = (
         *table.notes,
         *found.notes,

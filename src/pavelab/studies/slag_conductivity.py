@@ -34,7 +34,7 @@ from pavelab.studies.frame.equations import equation_model
 from pavelab.studies.frame.published import Trial, all_scores, run_trial, searches
 from pavelab.studies.slag.physics import TARGET, equation_and_bounds, sound_rows
 from pavelab.studies.slag.ranking import Settings, rank_mixes
-from pavelab.tables.schema import Matched, Role
+from pavelab.tables.schema import Matched, optional
 from pavelab.validation.evaluation import held_out
 from pavelab.validation.metrics import fold_means
 from pavelab.validation.search import Search
@@ -42,34 +42,20 @@ from pavelab.validation.splits import Split, grouped_kfold
 from pavelab.validation.trainers import UnlessBeaten
 from pavelab.wording import names
 
-COARSE = Role(
-    "coarse",
-    "Coarse aggregate (%)",
-    "By mass of the aggregate.",
-    r"^(coarse( aggregate)?( ratio| fraction)?|r ?c)$",
-    required=False,
+COARSE = optional(
+    "coarse", "Coarse aggregate (%)", "By mass of the aggregate.", r"^(coarse( aggregate)?( ratio| fraction)?|r ?c)$"
 )
 ROLES = (
-    Role(
-        "source",
-        "Source",
-        "The study, laboratory or batch that the row comes from.",
-        quantities=("source",),
-        required=False,
-    ),
+    optional("source", "Source", "The study, laboratory or batch that the row comes from.", quantities=("source",)),
     conductivity.SLAG,
     replace(mix_columns.BINDER, required=True),
     conductivity.AIR_VOIDS,
     mix_columns.VFA,
     COARSE,
-    Role(
-        "fine",
-        "Fine aggregate (%)",
-        "The rest of the aggregate.",
-        r"^(fine( aggregate)?( ratio| fraction)?|r ?f)$",
-        required=False,
+    optional(
+        "fine", "Fine aggregate (%)", "The rest of the aggregate.", r"^(fine( aggregate)?( ratio| fraction)?|r ?f)$"
     ),
-    Role("absorption", "Slag absorption (%)", "Of water.", r"absorption|^w ?ss$", required=False),
+    optional("absorption", "Slag absorption (%)", "Of water.", r"absorption|^w ?ss$"),
     *conductivity.CONSTITUENTS,
     TARGET,
 )

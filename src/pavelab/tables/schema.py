@@ -59,6 +59,11 @@ class Role:
         return bool(by_pattern) or recognise(column).name in self.quantities
 
 
+def optional(name: str, header: str, meaning: str, spellings: str = "", quantities: tuple[str, ...] = ()) -> Role:
+    """A role that a table may lack."""
+    return Role(name, header, meaning, spellings, quantities, required=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Matched:
     """A table, and the header that each of its roles was found under."""
@@ -113,6 +118,15 @@ class Matched:
                 f'or give it with --unit "{self[role]}={self.roles[role].unit}".'
             )
 
+    def lacking(self, *roles: str, last: str = "or") -> InputError:
+        """The error for roles that the table lacks, with what it has."""
+        wanted = listing((f"{role} (such as {self.roles[role].header!r})" for role in roles), last=last)
+        found = listing((f"{name} = {column!r}" for name, column in self.columns.items()), most=30)
+        return InputError(
+            f"Found no column for {wanted}.{f' Recognised {found}.' if found else ''} The columns are"
+            f" {names(self.table.columns, most=40)}. Name one with --column {roles[0]}=HEADER.{self.table.hint}"
+        )
+
     @property
     def notes(self) -> list[str]:
         """Which columns were converted, and which were taken to be in the role's unit."""
@@ -153,21 +167,10 @@ def match_roles(table: Table, roles: Sequence[Role], chosen: Mapping[str, str] |
                 )
             if found:
                 columns[role.name] = found[0]
-    if missing := [role for role in roles if role.required and role.name not in columns]:
-        raise missing_columns(table, missing, columns)
-    return Matched(table, by_name, {name: columns[name] for name in by_name if name in columns})
-
-
-def missing_columns(table: Table, missing: Sequence[Role], found: Mapping[str, str], last: str = "and") -> InputError:
-    """The error for roles that a table lacks, with what it has."""
-    recognised = (
-        f" Recognised {listing((f'{name} = {column!r}' for name, column in found.items()), 30)}." if found else ""
-    )
-    return InputError(
-        "Found no column for"
-        f" {listing((f'{role.name} (such as {role.header!r})' for role in missing), last=last)}.{recognised} The"
-        f" columns are {names(table.columns, most=40)}. Name one with --column {missing[0].name}=HEADER.{table.hint}"
-    )
+    matched = Matched(table, by_name, {name: columns[name] for name in by_name if name in columns})
+    if missing := [role.name for role in roles if role.required and role.name not in columns]:
+        raise matched.lacking(*missing, last="and")
+    return matched
 
 
 def _same_values(table: Table, columns: Sequence[str]) -> bool:
