@@ -102,3 +102,19 @@ def test_the_study_on_replicates_in_other_units():
     frame["pen_mm"] = frame.pop(PEN) / 10
     curves = pavelab.study("oil-dosage", frame, settings={"draws": 20_000, "grade": "50/70"}).tables["curves"]
     assert curves[f"{PEN}_predicted"][0] == pytest.approx(47, rel=0.05)
+
+
+def test_the_nearest_dose_when_none_comes_close(read_text):
+    result = pavelab.dose(
+        read_text("Dose (%),Penetration (dmm),R&B (°C)\n0,30,60\n2,36,58\n4,44,56\n6,53,54\n"), "70/100"
+    )
+    assert result.recommended["dose"][0] == 6
+    assert "Try higher doses" in result.contents.blocks[0].sentences[1]
+
+
+def test_a_control_results_off_the_scale_and_aged_columns(read_text):
+    text = "Oil (%),Penetration (dmm),SP (°C),Penetration after RTFO (dmm),Ductility (cm)\n"
+    text += "Control,30,60,20,20\n2,42,56,28,45\n4,58,52,38,80\n6,80,48,52,>100\n8,112,44,70,>100\n"
+    result = pavelab.dose(read_text(text), "70/100", "ductility>=100")
+    assert result.curves["dose"][0] == 0
+    assert result.recommended[["low", "high"]].iloc[0].tolist() == pytest.approx([6, 7.2], abs=0.2)

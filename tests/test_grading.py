@@ -85,3 +85,37 @@ def test_limits_are_editable_and_name_their_source(run):
     assert "limits.toml" in Path("run/report.html").read_text(encoding="utf-8")
     limits.write_text("[mscr]\njnr_most = 1\n")
     assert "mscr.jnr_most" in run("grade", "tests.csv", "--limits", "limits.toml").err
+
+
+def test_only_standard_loads_are_graded_where_each_has_a_row(read_text):
+    mscr = (
+        "Sample,Temperature (°C),Stress (Pa),Jnr (1/kPa)\nA,64,100,0.8\nA,64,3200,1.15\nB,64,100,0.5\nB,64,3200,1.3\n"
+    )
+    assert pavelab.grade(read_text(mscr)).grades["traffic_class"].tolist() == ["H at 64 °C", "none at 64 °C"]
+    beam = (
+        "Temperature (°C),Time (s),S (MPa),m-value\n-18,8,600,0.2\n-18,60,243,0.309\n-24,8,900,0.15\n-24,60,400,0.256\n"
+    )
+    assert pavelab.grade(read_text(beam)).grades["continuous_low"][0] == pytest.approx(-29.0, abs=0.05)
+    with pytest.raises(InputError, match="of 60 s"):
+        pavelab.grade(read_text(beam.replace(",60,", ",30,")))
+
+
+def test_a_row_for_each_binder_with_temperatures_in_the_headers(read_text):
+    text = "Sample,Original G*/sinδ @64°C (kPa),Original G*/sinδ @70°C (kPa),Short-term aged G*/sinδ at 64 C (kPa),"
+    text += "S @-18°C (MPa),m @-18°C,S @-24°C (MPa),m @-24°C\nA,1.511,0.706,3.692,243,0.309,400,0.256\n"
+    grade = pavelab.grade(read_text(text)).grades.iloc[0]
+    assert grade["grade"] == "PG 64-28"
+    assert grade[["original", "continuous_low"]].tolist() == pytest.approx([67.3, -29.0], abs=0.05)
+
+
+def test_readings_that_are_not_replicates_are_never_quietly_averaged(read_text):
+    with pytest.raises(InputError, match="does not say how the binder was aged"):
+        pavelab.grade(read_text("Temperature (°C),G*/sin δ unaged (kPa),G*/sin δ aged (kPa)\n64,1.5,1.9\n70,0.7,0.9\n"))
+    remarks = pavelab.grade(read_text("Temperature (°C),G*/sin δ (kPa)\n64,1.5\n64,3.7\n70,0.7\n")).remarks
+    assert "in doubt" in remarks[0]
+
+
+def test_a_reading_never_names_a_sample(read_text):
+    result = pavelab.grade(read_text("Sample,Pen. (dmm),R&B (°C),Tg (°C)\nA,62,58,-20\nA,62,58,-21\nB,85,46,-25\n"))
+    assert result.grades[["sample", "paving_grades"]].to_numpy().tolist() == [["A", "none"], ["B", "70/100"]]
+    assert "Made no use of 'Tg (°C)'" in result.summary()["notes"][-1]

@@ -106,3 +106,46 @@ def test_binder_tests_are_inputs_for_a_mix_but_not_for_each_other():
     frame = grid(dose=range(12)).assign(penetration=np.sqrt(np.arange(12)) + 50, softening_point=np.cos(np.arange(12)))
     assert [spec.name for spec in posed(frame).inputs] == ["dose", "penetration", "softening_point"]
     assert [spec.name for spec in posed(frame, "penetration").inputs] == ["dose"]
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_readings_from_the_same_test_are_left_out_whatever_their_names(mixes, labelled):
+    strength, random = mixes["ITS (kPa)"], np.random.default_rng(0)
+    factor = random.uniform(0.95, 1.05, 144).round(3)
+    readings = {
+        "Carga (kN)": (strength / 99).round(2),
+        "Zunahme": strength / 8 - 100,
+        "Uhr": (strength / factor).round(),
+        "Korrektur": factor,
+    }
+    frame = mixes.rename(columns={"Air voids (%)": "Huecos", "Dose (%)": "Dosis"}).assign(**readings)
+    problem = posed(frame if labelled else frame.drop(columns="Mix"))
+    assert {spec.name for spec in problem.inputs} - {"Korrektur"} == {"Binder (%)", "Dosis", "Huecos", "Oil", "RAP (%)"}
+
+
+def test_a_strong_input_that_is_set_within_groups_is_kept():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"Quarry": np.repeat(list("ABCDEFGH"), 6), "x": random.uniform(0, 1, 48)})
+    problem = posed(frame.assign(ITS=500 + 300 * frame["x"] + random.normal(0, 5, 48)))
+    assert [spec.name for spec in problem.inputs] == ["Quarry", "x"]
+
+
+def test_a_leak_that_the_user_names_is_called_too_good(mixes):
+    model = pavelab.fit(
+        mixes.drop(columns="Mix").assign(Carga=mixes["ITS (kPa)"] / 99),
+        "ITS",
+        inputs=["Carga", "RAP", "Oil", "Dose", "Binder"],
+    )
+    assert model.verdicts[0].tone == "poor"
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_replicates_whose_binder_content_was_measured_are_one_mix(named):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"RAP (%)": np.repeat(np.arange(15) // (2 if named else 1) * 3, 3), "ITS": random.normal(800, 50, 45)}
+    )
+    frame["Binder (%)"] = (random.uniform(4.5, 6.5, 15).repeat(3) + random.normal(0, 0.04, 45)).round(3)
+    if named:
+        frame["Specimen"] = [f"{mix}{k}" for mix in "ABCDEFGHIJKLMNO" for k in (1, 2, 3)]
+    assert groups(frame) == 15

@@ -275,3 +275,44 @@ def test_fhwa_workbook_agrees_with_its_tidy_form_and_its_own_grades(shared):
     mscr = pavelab.read(book, "MSCR")
     classes = mscr.frame.groupby(["Lane", "Field Age"], sort=False)["Traffic Grade Passed"].first()
     assert pavelab.grade(mscr, "rtfo").grades["traffic_class"].str[0].tolist() == classes.tolist()
+
+
+def test_what_is_typed_once_for_a_block_is_filled_down_but_results_are_not(read_text):
+    table = read_text(
+        "Mix,Ageing,Gsb,ITS (kPa),Mean,Flow (mm)\nA,RTFO,2.6,800,810,3\n,,,820,,\n,PAV,2.6,900,905,4\n,,,910,,\n"
+        "B,RTFO,,700,705,5\n,,,710,,\n"
+    )
+    assert table.frame["Mix"].tolist() == list("AAAABB")
+    assert table.frame["Ageing"].tolist() == ["RTFO", "RTFO", "PAV", "PAV", "RTFO", "RTFO"]
+    assert table.frame[["Gsb", "Mean", "Flow (mm)"]].count().tolist() == [4, 3, 3]
+    assert "Filled down 'Mix', 'Ageing' and 'Gsb'" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    "first", ["Modifier,SBS,SBS,,,EVA,,", "Modifier,SBS,,,,,,", "x,1.2,,,3.1,0.4,,", "Mix,A,B,C,D,E,,"]
+)
+def test_true_blanks_in_the_first_column_stay_blank(read_text, first):
+    header, *cells = first.split(",")
+    table = read_text(f"{header},RAP,ITS\n" + "".join(f"{cell},{k},{800 + k}\n" for k, cell in enumerate(cells)))
+    assert table.frame[header].isna().tolist() == [not cell for cell in cells]
+
+
+def test_ageing_states_side_by_side_are_stacked_only_in_a_sweep(read_text):
+    text = "Frequency (Hz),G* Unaged (kPa),δ Unaged (°),G* RTFOT (kPa),δ RTFOT (°)\n1,10,80,20,75\n2,19,79,37,74\n"
+    frame = read_text(text).frame
+    assert frame[["Ageing", "G* (kPa)", "δ (°)"]].iloc[[0, 3]].to_numpy().tolist() == [
+        ["Unaged", 10, 80],
+        ["RTFOT", 37, 74],
+    ]
+    assert read_text(text.replace("Frequency (Hz)", "SBS (%)")).frame.shape == (2, 5)
+
+
+def test_means_with_their_scatter(read_text):
+    table = read_text("Dose (%);Penetration (dmm)\n0;45 ± 1,2\n1;54,5±1,5\n2;65\n")
+    assert table.frame.fillna(0).to_numpy().tolist() == [[0, 45, 1.2], [1, 54.5, 1.5], [2, 65, 0]]
+    assert table.units["Penetration SD (dmm)"] == "dmm"
+
+
+def test_a_row_of_replicate_numbers_shows_a_table_to_be_on_its_side(read_text):
+    frame = read_text("Lane,L7,L7,L8,L8\nRep #,1,2,1,2\nSIP,15452,14188,11223,13234\nCRD10,4.3,5.4,4.4,4.9\n").frame
+    assert frame[["Lane", "CRD10"]].to_numpy().tolist() == [["L7", 4.3], ["L7", 5.4], ["L8", 4.4], ["L8", 4.9]]

@@ -4,6 +4,7 @@ from sklearn.base import clone
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.svm import SVR
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pavelab.learners import LEARNERS, boosting, gaussian_process
@@ -105,3 +106,19 @@ def test_process_recovers_a_known_surface(monkeypatch, rows, most_exact):
     x, y = surface(200, seed=1)
     error = GaussianProcess().fit(*surface(rows, noise=0.05)).predict(x) - y
     assert np.sqrt(np.mean(error**2)) < 0.05
+
+
+def test_a_support_vector_machine_on_many_rows_is_small_and_close_to_the_exact_one():
+    random = np.random.default_rng(0)
+    x, new = random.normal(size=(2600, 3)), random.normal(size=(500, 3))
+    y, truth = (np.sin(rows[:, 0]) + rows[:, 1] * rows[:, 2] / 2 for rows in (x, new))
+    y, measured = (values + random.normal(0, 0.2, len(values)) for values in (y, truth))
+    predictor = learn(SVR(C=3), x, y, np.arange(len(y)))
+    assert len(predictor.centres) == 500
+    assert np.std(predictor.predict(new) - measured) < 1.05 * np.std(SVR(C=3).fit(x, y).predict(new) - measured)
+
+
+def test_neighbours_that_tie_for_the_last_place_all_count():
+    ring = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(12) * np.pi / 6] + [(5, 5)] * 3)
+    fitted = NearestNeighbours(1, "uniform").fit(ring, np.arange(15.0))
+    assert fitted.predict([[0, 0], [4, 4]]).tolist() == pytest.approx([5.5, 13])

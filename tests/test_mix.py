@@ -118,3 +118,29 @@ def test_the_output_can_be_fitted_without_leaking(mixes):
     )
     model = pavelab.fit(pavelab.mix(raw).frame, "ITS")
     assert model.inputs == ["Air voids (%)", "Binder (%)", "Dose (%)", "Oil", "RAP (%)"]
+
+
+@pytest.mark.parametrize(
+    ("header", "dry", "wet", "ratios"),
+    [
+        ("Lime (%)", "0 0 1.5 1.5", "0 0 1.5 1.5", [0.7, 0.7, 0.9, 0.9]),
+        ("Temperature (°C)", "25 25.1 5 5", "24.9 25 5 5.2", [0.7, 0.7, 0.9, 0.9]),
+        ("Specimen", "A-D1 A-D2 B-D1 B-D2", "A-W1 A-W2 B-W1 B-W2", [0.7, 0.7, 0.9, 0.9]),
+        ("Freeze-thaw cycles", "0 0 0 0", "1 1 3 3", [700 / 1500, 700 / 1500, 1.2, 1.2]),
+        ("Saturation (%)", "0 0 0 0", "72 75 75 78", [1250 / 1500] * 4),
+    ],
+)
+def test_a_tsr_never_pools_what_was_varied(read_text, header, dry, wet, ratios):
+    rows = zip(
+        [*dry.split(), *wet.split()], ["dry"] * 4 + ["wet"] * 4, np.repeat([1000, 2000, 700, 1800], 2), strict=True
+    )
+    text = f"{header},Condition,ITS (kPa)\n" + "".join("{},{},{}\n".format(*row) for row in rows)
+    assert pavelab.mix(read_text(text)).frame["TSR"][4:].tolist() == pytest.approx(ratios, abs=1e-6)
+
+
+def test_binder_by_aggregate_densities_and_a_grade_in_words(read_text):
+    text = "Binder (% by weight of aggregate),Bulk density (g/cm3),Max density (g/cm3),Gsb,RAP (%),RAP binder (%),"
+    text += "Virgin high (°C),RAP high (°C),Target grade\n5.5,2.4,2.5,2.64,10,5,60,88,PG 64-22\n"
+    row = pavelab.mix(read_text(text)).frame.iloc[0]
+    assert row[["Binder (%)", "Air voids (%)", "VMA (%)"]].tolist() == pytest.approx([5.213, 4.0, 13.83], abs=0.001)
+    assert row["High grade check"] == "fail"

@@ -10,6 +10,7 @@ import pavelab
 from pavelab import InputError
 from pavelab.materials import published
 from pavelab.studies import adhesion, find_study, rap_strength, slag_conductivity, study_names
+from pavelab.studies.frame import published as published_frame
 from pavelab.tables.schema import match_roles
 
 
@@ -159,3 +160,19 @@ def test_slag_predictions_stay_with_their_rows_when_sheets_are_stacked(tmp_path)
     mixes = pavelab.study("slag-conductivity", pavelab.read(tmp_path / "book.xlsx", "all")).findings.tables["mixes"]
     assert len(mixes) == 50
     assert (mixes["predicted"] - mixes[slag_conductivity.TARGET.header]).abs().max() < 0.1
+
+
+def test_oil_dosage_does_not_pool_two_oils():
+    one = find_study("oil-dosage").simulate(0).drop(columns="Note")
+    with pytest.raises(InputError, match=r"a series for \[WCO\] and \[WEO\]"):
+        pavelab.study("oil-dosage", pd.concat([one.assign(Oil="WCO"), one.assign(Oil="WEO")]))
+
+
+def test_a_factor_that_the_paper_lacks_is_an_input_and_a_large_table_is_sampled(monkeypatch):
+    monkeypatch.setattr(published_frame, "MOST_ROWS", 150)
+    warm = find_study("rap-strength").simulate(0).drop(columns="Moisture loss (%)").query("`RAP (%)` != 40")
+    cold = warm.assign(**{"ITS (kPa)": warm["ITS (kPa)"] + 1000})
+    result = pavelab.study("rap-strength", pd.concat([warm.assign(temperature_C=25), cold.assign(temperature_C=5)]))
+    assert (len(result.model.held_out()), result.summary()["groups"]) == (306, 51)
+    assert result.scores["rmse"][0] < 80
+    assert "a random 102 of the 306 rows" in result.findings.comparison[0].text

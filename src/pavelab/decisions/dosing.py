@@ -10,15 +10,12 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
-from pavelab.decisions.dose_table import DoseSeries, Property, is_grade
+from pavelab.decisions.dose_grades import grade_property, grade_requirements
+from pavelab.decisions.dose_series import DoseSeries, Property
 from pavelab.decisions.requirements import Requirement, parse_amount, parse_requirement
 from pavelab.errors import InputError
 from pavelab.materials.limits import PavingGrades
 from pavelab.records import Bools, Floats, Names, Pairs, Record
-from pavelab.tables.glossary import recognise
-from pavelab.tables.headers import words
-from pavelab.tables.units import dimension
-from pavelab.wording import listing, names
 
 _DRAWS = 8000
 _POINTS = 201
@@ -81,7 +78,7 @@ class Dosing:
             matrix[pair, pair[::-1]] = correlation
         random = np.random.default_rng(self.seed)
         normals = random.multivariate_normal(np.zeros(len(matrix)), matrix, (2, _DRAWS), check_valid="ignore")
-        return {each.name: each.curve.draw(self.doses, normals[:, :, k], random) for k, each in enumerate(properties)}
+        return {each.name: each.draw(self.doses, normals[:, :, k], random) for k, each in enumerate(properties)}
 
     @cached_property
     def _usual_draws(self) -> dict[str, tuple[Floats, Floats]]:
@@ -92,6 +89,15 @@ class Dosing:
         return np.array(
             [(value >= each.low) & (value <= each.high) for each, value in zip(self.requirements, values, strict=True)]
         )
+
+    @property
+    def _misses(self) -> Floats:
+        """For each requirement and dose, how far the curve is past its limits, over the property's tested range."""
+        misses = []
+        for each in self.requirements:
+            values, span = self.curves[f"{each.name}_predicted"], np.ptp(self.series.find(each.name).values) or 1
+            misses.append(np.maximum(each.low - values, values - each.high) / span)
+        return np.array(misses)
 
     @cached_property
     def curves(self) -> pd.DataFrame:
@@ -147,8 +153,11 @@ class Dosing:
         doses, chance = self.doses[tested], self.curves["pass_probability"].to_numpy()[tested]
         best = int(np.median(np.flatnonzero(chance >= chance.max() - 0.002)))
         best = best if chance[best] >= chance.max() - 0.002 else int(chance.argmax())
+        misses = self._misses[:, tested]
+        # Chances that are all but nil do not tell which dose is nearest.
+        best = best if chance[best] > 0.02 else int(np.maximum(misses, 0).sum(axis=0).argmin())
         singly = self._passes(self._usual_draws)[:, :, tested[best]].mean(axis=1)
-        binding = str(self.requirements[int(singly.argmin())])
+        binding = str(self.requirements[np.lexsort([-misses[:, best], singly.round(2)])[0]])
         if chance[best] < self.wishes.probability:
             return Recommendation(doses[best], chance[best], math.nan, math.nan, binding)
         runs = np.cumsum(chance < self.wishes.probability)
@@ -182,7 +191,7 @@ class Dosing:
             if name
             else self.series.properties[0]
             if only
-            else _grade_property(self.series, high=True)
+            else grade_property(self.series, high=True)
         )
         target = Requirement(name, amount[0], amount[0], amount[1]).about(chosen.name, chosen.unit).low
         ends = [self._crossing(self.curves.get(f"{chosen.name}_curve_{end}"), target) for end in ("lower", "upper")]
@@ -208,56 +217,9 @@ class Dosing:
 def plan_dosing(series: DoseSeries, wishes: DoseWishes, grades: PavingGrades, seed: int) -> Dosing:
     """Tie the user's grade and requirements to the series' properties."""
     asked = [
-        *(_grade_requirements(series, wishes.grade, grades) if wishes.grade else []),
+        *(grade_requirements(series, wishes.grade, grades) if wishes.grade else []),
         *map(parse_requirement, wishes.require),
     ]
     return Dosing(
         series, [each.about((found := series.find(each.name)).name, found.unit) for each in asked], wishes, seed
     )
-
-
-def _grade_requirements(series: DoseSeries, grade: str, grades: PavingGrades) -> list[Requirement]:
-    if match := re.fullmatch(r"(?i)\s*PG\s*(\d+)\s*(?:[-–−]\s*(\d+))?\s*", grade):
-        low = (
-            [Requirement(_grade_property(series, high=False).name, high=-float(match[2]), unit="°C")]
-            if match[2]
-            else []
-        )
-        return [Requirement(_grade_property(series, high=True).name, low=float(match[1]), unit="°C"), *low]
-    if (limits := grades.grades.get(re.sub(r"\s*[-–/]\s*", "/", grade.strip()))) is None:
-        raise InputError(
-            f"There is no grade '{grade}'. Choose {listing(grades.grades, last='or')}, or one such as PG 64-22."
-        )
-    penetration = _one(
-        series, [each for each in series.properties if recognise(each.name).name == "penetration"], "the penetration"
-    )
-    softening = _one(
-        series,
-        [each for each in series.properties if re.match(r"softening|sp\b", words(each.name))],
-        "the softening point",
-    )
-    if penetration.unit and dimension(penetration.unit) != "length":
-        raise InputError(f"'{penetration.name}' must be in dmm or mm.")
-    return [
-        Requirement(penetration.name, *limits.penetration, "dmm"),
-        Requirement(softening.name, *limits.softening_point, "°C"),
-    ]
-
-
-def _grade_property(series: DoseSeries, high: bool) -> Property:
-    grades = [
-        each
-        for each in series.properties
-        if is_grade(each.name) or re.search(r"\b(high|low|critical)\b", words(each.name))
-    ]
-    found = [each for each in grades if (each.values.mean() > 40 if high else each.values.mean() < 0)]
-    return _one(series, found, f"the {'high' if high else 'low'} grade")
-
-
-def _one(series: DoseSeries, found: list[Property], what: str) -> Property:
-    if len(found) != 1:
-        raise InputError(
-            f"The grade needs one column with {what}; the properties are"
-            f" {names(each.name for each in series.properties)}. Use --require."
-        )
-    return found[0]

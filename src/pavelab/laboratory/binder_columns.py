@@ -36,19 +36,18 @@ RESULTS = (
     ),
     optional("jnr", "Jnr 3.2 (1/kPa)", "MSCR on RTFO residue, at 3.2 kPa.", r"(jnr|compliance)\D*(3[. ]?2|$)"),
     optional("retained_penetration", "Retained penetration (%)", "After RTFO.", r"retained pen"),
-    optional("penetration", "Penetration (dmm)", "At 25 °C.", r"^pen(etration)?( (at )?25 ?c?)?$"),
+    columns.PENETRATION,
+    columns.SOFTENING_POINT,
     optional(
-        "softening_point",
-        "Softening point (°C)",
-        "Ring and ball.",
-        r"^(softening( point)?|sp|ring (and )?ball)( (temp\w*|r b))?$",
+        "mass_change", "Mass change (%)", "After RTFO.", r"mass (change|loss)|change (of|in) mass|loss on heating"
     ),
-    optional("mass_change", "Mass change (%)", "After RTFO.", r"mass (change|loss)|change (of|in) mass"),
 )
 CONDITIONS = (
     columns.AGEING,
     replace(columns.TEMPERATURE, required=False),
     replace(columns.FREQUENCY, required=False),
+    optional("stress", "Stress (kPa)", "MSCR's, if each has its own row.", r"^((creep|shear|mscr) )?stress( level)?$"),
+    optional("time", "Loading time (s)", "The BBR's, if each has its own row.", r"^((load|loading|creep) )?time$"),
 )
 ROLES = (*CONDITIONS, *RESULTS)
-TEMPLATE = (columns.SAMPLE, *(role for role in ROLES if role.name != "frequency"))
+TEMPLATE = (columns.SAMPLE, *(role for role in ROLES if role.name not in ("frequency", "stress", "time")))

@@ -7,6 +7,7 @@ from pavelab.materials import viscoelastic
 from pavelab.model.fitted import Fitted, Target
 from pavelab.model.matrix import Matrix, to_frame
 from pavelab.model.prediction import Forecaster, predict
+from pavelab.stats.describe import row_codes
 from pavelab.tables.glossary import recognise
 from pavelab.tables.units import convert, dimension
 
@@ -55,9 +56,7 @@ def ageing_table(fitted: Fitted, temperature: int, frequency: int, ageing: list[
     table = to_frame(x[:, [*ageing, *others]], [fitted.inputs[j] for j in (*ageing, *others)])
     # FTIR indices change with ageing, so they do not tell one binder from another.
     binder = [j for j in others if recognise(fitted.inputs[j].name).name != "FTIR index"]
-    binders = np.unique(np.nan_to_num(np.column_stack([np.zeros(len(x)), x[:, binder]])), axis=0, return_inverse=True)[
-        1
-    ]
+    binders = row_codes(x[:, binder])
     hot, warm = np.clip([64, 25], *np.nanpercentile(fitted.x[:, temperature], [0, 100])).round()
     pair = modulus_and_phase(fitted)
     conditions = {"|G*|": (warm, 10.0)}

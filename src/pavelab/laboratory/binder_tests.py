@@ -15,13 +15,16 @@ from pavelab.laboratory.binder_columns import RESULTS, ROLES
 from pavelab.laboratory.samples import Sample, could_label, is_known_label, split_samples
 from pavelab.materials.ageing import SHORT_TERM_HOURS, parse_ageing
 from pavelab.materials.viscoelastic import fatigue_parameter, isotherms, rutting_parameter
-from pavelab.records import Bools, Floats
+from pavelab.records import Bools, Floats, Ints
 from pavelab.tables.columns import cell_text
 from pavelab.tables.glossary import recognise
 from pavelab.tables.grouping import same_rows
 from pavelab.tables.headers import parse_header, words
-from pavelab.tables.schema import Matched, match_roles
+from pavelab.tables.headings import split_ageing, split_temperature
+from pavelab.tables.numerals import parse_numeral
+from pavelab.tables.schema import Matched, match_roles, unused_note
 from pavelab.tables.table import Table
+from pavelab.tables.units import convert, dimension
 from pavelab.wording import count, listing, names
 
 _USUAL_STATE = {
@@ -30,7 +33,8 @@ _USUAL_STATE = {
 }
 _NEEDS_TEMPERATURE = ("modulus", "rutting", "fatigue", "stiffness", "m_value")
 _UNSTATED = 1e9
-_STATE_IN_HEADER = re.compile(r"(?i)(?:after[ _])?(?<![a-z])(original|unaged|rtfot?|pav)(?![a-z])")
+_STANDARD_STATES = {0.0: "original", SHORT_TERM_HOURS: "rtfo", SHORT_TERM_HOURS + 20: "pav"}
+_MOST_DISAGREEMENT = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,17 @@ class BinderTests:
         """A result's mean over its readings in one state, or in any; NaN if there are none."""
         values = [rows[1] for key, rows in self.readings.items() if key[0] == result and state in (None, key[1])]
         return float(np.concatenate(values).mean()) if values else math.nan
+
+    @property
+    def disagreements(self) -> list[str]:
+        """The results whose readings at one temperature are too far apart to be replicates."""
+        found: dict[str, bool] = {}
+        for (result, _), (temperatures, values) in self.readings.items():
+            if len(values) > 1 and result in (*_NEEDS_TEMPERATURE, "jnr", "penetration"):
+                nominal = np.nan_to_num(temperatures).round()
+                sets = (values[nominal == level] for level in set(nominal))
+                found[result] = found.get(result) or any(each.max() > _MOST_DISAGREEMENT * each.min() for each in sets)
+        return [result for result, apart in found.items() if apart]
 
     def by_temperature(self, result: str, state: str) -> dict[float, float]:
         """A result's mean over replicates at each test temperature; under infinity if none was given."""
@@ -60,51 +75,54 @@ class BinderTests:
 def read_binder_tests(
     table: Table, chosen: Mapping[str, str], state: str | None
 ) -> tuple[list[BinderTests], list[str]]:
-    """Each sample's readings, and notes. The ageing state is in a column of its own, or in a result's header."""
-    by_state = _tables_by_state(table)
-    matches = {key: match_roles(part, ROLES, chosen if key == "" else {}) for key, part in by_state.items()}
-    found = matches[""]
+    """Each sample's readings, and notes. Ageing and temperature are columns, or are in a result's header."""
+    parts: dict[tuple[str, str], dict[str, str]] = {("", ""): {}}
+    for column in table.columns:
+        aged, at, rest = ("", "", column) if column in map(table.find, chosen.values()) else _taken_apart(column)
+        parts.setdefault((aged, at), {})[column] = rest
+    matches = {
+        key: match_roles(table.select(renames), ROLES, {} if any(key) else chosen) for key, renames in parts.items()
+    }
+    found = matches["", ""]
     if not any(role.name in match for match in matches.values() for role in RESULTS if role.name != "phase"):
         raise found.lacking("rutting", "stiffness", "jnr", "penetration")
     notes = [*table.notes, *dict.fromkeys(note for match in matches.values() for note in match.notes)]
-    labelled = _states(found, state, notes)
-    standard = _at_standard_frequency(found, notes)
-    parts = []
-    for key, match in matches.items():
-        states = np.full(len(labelled), key) if key else labelled
-        for result, values in _results(match).items():
+    labelled, standard = _states(found, state), _at_standard_frequency(found, notes)
+    frames = []
+    for (aged, at), match in matches.items():
+        states = np.full(len(labelled), aged) if aged else labelled
+        temperature = (match if "temperature" in match else found).numbers("temperature")
+        if numeral := parse_numeral(at):
+            temperature = convert(np.full(len(labelled), numeral.value(".")), numeral.unit, "°C")
+        if not aged and "ageing" not in found:
+            _refuse_unnamed_ageing(match)
+        for result, values in _at_standard_loading(found, _results(match), notes).items():
             rows = np.flatnonzero(~np.isnan(values) & standard)
-            temperature = match.numbers("temperature") if "temperature" in match else found.numbers("temperature")
-            if result in _NEEDS_TEMPERATURE and np.isnan(temperature[rows]).any():
-                raise InputError(
-                    f"Row {table.lines[rows][np.isnan(temperature[rows])][0]} has a result but no test temperature."
-                )
-            if result not in ("softening_point", "mass_change", "jnr_difference") and (values[rows] <= 0).any():
-                raise InputError(
-                    f"Row {table.lines[rows][values[rows] <= 0][0]} has a {result.replace('_', ' ')} that is not"
-                    " positive."
-                )
-            usual = _USUAL_STATE.get(result, "original") if result in match else "original"
-            given = np.where(states[rows] == "", usual, states[rows])
-            parts.append(
-                pd.DataFrame(
-                    {
-                        "row": rows,
-                        "result": result,
-                        "state": given,
-                        "temperature": temperature[rows],
-                        "value": values[rows],
-                    }
-                )
-            )
-    readings = pd.concat(parts, ignore_index=True)
+            _check_readings(result, values[rows], temperature[rows], table.lines[rows])
+            usual = _USUAL_STATE.get(result, "original") if result in match or result != "fatigue" else "original"
+            reading = {"row": rows, "result": result, "temperature": temperature[rows], "value": values[rows]}
+            frames.append(pd.DataFrame(reading).assign(state=np.where(states[rows] == "", usual, states[rows])))
+    readings = pd.concat(frames, ignore_index=True)
     if "ageing" not in found and state is None and set(found.columns) & {"modulus", "rutting"}:
         notes.append(
             "There is no ageing column, so DSR results were taken as the original binder's. If not, give --state."
         )
     _note_unused(readings, table, notes)
-    used = [column for key, match in matches.items() for column in _originals(table, key, match)]
-    return _by_sample(readings, split_samples(table, _labels(table, used))), notes
+    used = [
+        column
+        for key, match in matches.items()
+        for column, rest in parts[key].items()
+        if rest in match.columns.values()
+    ]
+    labels = _labels(table, used)
+    return _by_sample(readings, split_samples(table, labels)), [*notes, *unused_note(table, [*used, *labels])]
+
+
+def _check_readings(result: str, values: Floats, temperatures: Floats, lines: Ints) -> None:
+    if result in _NEEDS_TEMPERATURE and np.isnan(temperatures).any():
+        raise InputError(f"Row {lines[np.isnan(temperatures)][0]} has a result but no test temperature.")
+    if result not in ("softening_point", "mass_change", "jnr_difference") and (values <= 0).any():
+        raise InputError(f"Row {lines[values <= 0][0]} has a {result.replace('_', ' ')} that is not positive.")
 
 
 def _by_sample(readings: pd.DataFrame, samples: list[Sample]) -> list[BinderTests]:
@@ -117,29 +135,44 @@ def _by_sample(readings: pd.DataFrame, samples: list[Sample]) -> list[BinderTest
     return [BinderTests(sample.name, each) for sample, each in zip(samples, own, strict=True)]
 
 
-def _state_of(header: str) -> tuple[str, str]:
-    """The ageing state that a result's header names, and the header without it."""
-    match = _STATE_IN_HEADER.search(header)
-    rest = re.sub(r"\(\s*\)", "", _STATE_IN_HEADER.sub("", header)).strip(" _-,:")
-    if not match or not any(role.is_spelled(rest) for role in (*RESULTS, columns.TEMPERATURE)):
-        return "", header
-    return {"u": "original", "o": "original", "r": "rtfo", "p": "pav"}[match[1][0].lower()], rest
+def _taken_apart(header: str) -> tuple[str, str, str]:
+    """The ageing state and the temperature that a result's header names, and the header without them."""
+    label, rest = split_ageing(header)
+    at, bare = split_temperature(rest)
+    if not any(role.is_spelled(bare) for role in (*RESULTS, columns.TEMPERATURE)) or (
+        at and columns.TEMPERATURE.is_spelled(bare)
+    ):
+        return "", "", header
+    if columns.PENETRATION.is_spelled(bare):  # only that at 25 °C counts, as its spelling says
+        at, bare = "", rest
+    return label and _STANDARD_STATES.get(round(parse_ageing(label) or 0.0, 6), label), at, bare
 
 
-def _tables_by_state(table: Table) -> dict[str, Table]:
-    renames: dict[str, dict[str, str]] = {"": {}}
-    for column in table.columns:
-        state, rest = _state_of(column)
-        renames.setdefault(state, {})[column] = rest
-    return {state: table.select(names) for state, names in renames.items()}
+def _refuse_unnamed_ageing(found: Matched) -> None:
+    for column in found.present("rutting", "modulus"):
+        if re.search(r"\b(aged|age?ing|residue)\b", words(column)) and not re.search(
+            r"\b(before|un|non|no)\b", words(column)
+        ):
+            raise InputError(f"'{column}' does not say how the binder was aged. Write RTFO or PAV in its header.")
 
 
-def _originals(table: Table, state: str, match: Matched) -> list[str]:
-    return [
-        column
-        for column in table.columns
-        if _state_of(column)[0] == state and _state_of(column)[1] in match.columns.values()
-    ]
+def _at_standard_loading(found: Matched, results: dict[str, Floats], notes: list[str]) -> dict[str, Floats]:
+    """Where each load has its own row: the beam's results at 60 s, and Jnr by its stress."""
+    results, time, stress = dict(results), found.numbers("time"), found.numbers("stress")
+    for result in results.keys() & {"stiffness", "m_value"}:
+        # Hours are those of ageing, not of loading.
+        other = (np.abs(time - 60) > 1) & (time < 1000) & ~np.isnan(results[result])
+        results[result] = np.where(other, np.nan, results[result])
+        if other.any() and np.isnan(results[result]).all():
+            raise InputError(f"No BBR row has a '{found['time']}' of 60 s, at which binders are graded.")
+        if other.any() and (note := "Left out BBR readings at other times than 60 s.") not in notes:
+            notes.append(note)
+    if "jnr" in results and "stress" in found and "jnr_low_stress" not in results:
+        jnr, kpa = results["jnr"], np.where(stress > 50, stress / 1000, stress)
+        results["jnr_low_stress"] = np.where(np.abs(kpa - 0.1) < 0.01, jnr, np.nan)
+        results["jnr"] = np.where(np.abs(kpa - 3.2) > 0.1, np.nan, jnr)
+        notes.append(f"Told Jnr at 0.1 kPa from that at 3.2 kPa by '{found['stress']}'; any other stress was left out.")
+    return results
 
 
 def _results(match: Matched) -> dict[str, Floats]:
@@ -156,9 +189,9 @@ def _results(match: Matched) -> dict[str, Floats]:
     return results
 
 
-def _states(found: Matched, state: str | None, notes: list[str]) -> "np.ndarray[tuple[int], np.dtype[np.str_]]":
+def _states(found: Matched, state: str | None) -> "np.ndarray[tuple[int], np.dtype[np.str_]]":
     """Each row's state: original, rtfo or pav; else its own label, or nothing if it has none."""
-    standard = {0.0: state or "original", SHORT_TERM_HOURS: "rtfo", SHORT_TERM_HOURS + 20: "pav"}
+    standard = _STANDARD_STATES | {0.0: state or "original"}
     labels = (
         [cell_text(cell) for cell in found.table.frame[found["ageing"]]]
         if "ageing" in found
@@ -213,7 +246,12 @@ def _labels(table: Table, used: list[str]) -> list[str]:
         # Beside a binder's name, a specimen number only counts its replicates.
         counts_specimens = labels and column not in named and words(parse_header(column).stem) != "sample"
         is_reading = (
-            table.is_numeric(column) and not is_known_label(column) and (table.frame[column].dropna() % 1 != 0).any()
+            table.is_numeric(column)
+            and not is_known_label(column)
+            and (
+                (table.frame[column].dropna() % 1 != 0).any()
+                or dimension(table.units.get(column, "")) not in ("", "share", "time")
+            )
         )
         splits = same_rows(table.frame, [*labels, column]).max() > same_rows(table.frame, labels).max()
         if not is_reading and not counts_specimens and (splits or (not labels and not table.is_numeric(column))):

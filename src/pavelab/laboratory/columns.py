@@ -24,3 +24,10 @@ MODULUS = Role(
     quantities=("shear modulus", "dynamic modulus", "modulus"),
 )
 PHASE = optional("phase", "Phase angle (°)", "The phase angle, if measured.", quantities=("phase angle",))
+PENETRATION = optional("penetration", "Penetration (dmm)", "At 25 °C.", r"^pen(etration)?( (at )?25 ?c?)?( mean)?$")
+SOFTENING_POINT = optional(
+    "softening_point",
+    "Softening point (°C)",
+    "Ring and ball.",
+    r"^(softening( (point|pt))?|sp|ring (and )?ball|t? ?r (and )?b)( (temp\w*|r (and )?b))?( mean)?$",
+)

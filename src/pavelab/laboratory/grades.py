@@ -49,7 +49,11 @@ def grade_table(table: Table, chosen: Mapping[str, str], state: str | None, limi
     samples, notes = read_binder_tests(table, chosen, state)
     rows, remarks = [], []
     for tests in samples:
-        said: list[str] = []
+        said = [
+            f"the grade is in doubt: readings of {result.replace('_', ' ')} that were averaged as replicates differ"
+            " more than twofold."
+            for result in tests.disagreements
+        ]
         figures = (
             _performance_grade(tests, limits, said) | _traffic(tests, limits, said) | _penetration(tests, limits, said)
         )

@@ -24,6 +24,13 @@ MEASURED = (
     MIX,
     BINDER,
     optional(
+        "binder_by_aggregate",
+        "Binder by aggregate (%)",
+        "In place of Pb: by mass of the aggregate.",
+        r"^(binder|asphalt|bitumen|ac)( content)? (by|of|on|per) ((mass|weight|wt) of )?(the )?agg(regates?)?( mass|"
+        r" weight)?$",
+    ),
+    optional(
         "dry_mass",
         "Dry mass (g)",
         "The compacted specimen, in air.",
@@ -58,6 +65,12 @@ MEASURED = (
         r"^(flask|pycnometer).*(sample|mix)",
     ),
     optional("bulk_density", "Bulk density (kg/m³)", "In place of Gmb.", r"^unit (wt|weight)$"),
+    optional(
+        "maximum_density",
+        "Maximum density (kg/m³)",
+        "In place of Gmm.",
+        r"^(theoretical )?(max|maximum|rice)( theoretical)? density$|^tmd$",
+    ),
     optional("gsb", "Gsb", "The aggregate's bulk specific gravity.", r"\bgsb\b"),
     optional("gsa", "Gsa", "The aggregate's apparent specific gravity, as a check.", r"\bgsa\b"),
     optional(
@@ -119,6 +132,12 @@ MEASURED = (
             ("softening point", "°C", "(sp|softening( point)?)"),
         )
     ),
+    optional(
+        "target_grade",
+        "Target grade",
+        "Such as PG 64-22, in place of its two ends.",
+        r"^(target|required) (pg|(pg |binder )?grade)$",
+    ),
     optional("temperature", "Temperature (°C)", "For Witczak's E*.", quantities=("temperature",)),
     optional("frequency", "Frequency (Hz)", "For Witczak's E*.", quantities=("frequency",)),
     optional(
@@ -166,4 +185,4 @@ CALCULATED = (
     optional("hirsch", "Hirsch E* (MPa)", ""),
 )
 ROLES = (*MEASURED, *CALCULATED)
-TEMPLATE = (*MEASURED[:2], *CALCULATED[:2], *MEASURED[2:])
+TEMPLATE = tuple(dict.fromkeys((MIX, BINDER, *(role for role in CALCULATED if role.name in ("gmb", "gmm")), *MEASURED)))

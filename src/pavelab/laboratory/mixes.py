@@ -12,16 +12,15 @@ import pandas as pd
 from pavelab.errors import InputError
 from pavelab.laboratory.mix_checks import check_limits
 from pavelab.laboratory.mix_columns import CALCULATED, ROLES
+from pavelab.laboratory.mix_identity import find_mixes
 from pavelab.laboratory.tensile import Tensile, given_ratio, read_tensile
 from pavelab.materials import blending, mix_modulus, volumetrics
 from pavelab.materials.limits import Limits
 from pavelab.materials.strength import moisture_loss
 from pavelab.records import Bools, Floats, Ints
 from pavelab.tables.columns import cell_text
-from pavelab.tables.glossary import Kind, recognise
-from pavelab.tables.grouping import same_rows
 from pavelab.tables.headers import with_unit
-from pavelab.tables.schema import Matched, match_roles
+from pavelab.tables.schema import Matched, match_roles, unused_note
 from pavelab.tables.table import Table
 from pavelab.wording import listing, names
 
@@ -44,6 +43,7 @@ def _inwards(rounding: Callable[[Floats], Floats]) -> Callable[..., Floats]:
 
 
 _RULES = (
+    _Rule("binder", lambda by_aggregate: 100 * by_aggregate / (100 + by_aggregate), "binder_by_aggregate"),
     _Rule("gmb", volumetrics.bulk_gravity, "dry_mass ssd_mass submerged_mass", "Gmb = dry / (SSD − submerged)", 0.005),
     _Rule("gmb", lambda density: density / 1000, "bulk_density"),
     _Rule(
@@ -56,6 +56,7 @@ _RULES = (
     _Rule(
         "gmm", lambda dry, submerged: volumetrics.maximum_gravity(dry, 0, submerged), "loose_mass loose_submerged_mass"
     ),
+    _Rule("gmm", lambda density: density / 1000, "maximum_density"),
     _Rule("gse", volumetrics.effective_gravity, "gmm binder gb"),
     _Rule("absorbed_binder", volumetrics.absorbed_binder, "gse gsb gb"),
     _Rule("effective_binder", volumetrics.effective_binder, "binder absorbed_binder"),
@@ -136,19 +137,25 @@ def calculate_mixes(table: Table, chosen: Mapping[str, str], limits: Limits) -> 
             values[rule.result] = np.where(
                 np.isnan(values[rule.result]) & np.isfinite(result), result, values[rule.result]
             )
-    broken |= {identity: test(values) for identity, test in _IMPOSSIBLE.items()}
+    broken |= {name: test(values) for name, test in _IMPOSSIBLE.items()}
     possible = ~np.any(list(broken.values()), axis=0)
-    mixes = _mixes(found, notes)
+    strengths, sorted_rows = read_tensile(found), find_mixes(found)
+    mixes = sorted_rows.mixes
+    notes += [sorted_rows.note, *unused_note(table, [*found.columns.values(), *sorted_rows.columns])]
     for name in list(values):
         values[name] = np.where(possible, values[name], np.nan)
-    _add_ratio(found, values, mixes, possible)
+    sound = Tensile(np.where(possible, strengths.dry, np.nan), np.where(possible, strengths.wet, np.nan))
+    values["tsr"] = np.where(
+        np.isnan(values["tsr"]) & possible, sound.ratio(mixes, sorted_rows.treatments), values["tsr"]
+    )
+    values["loss"] = np.where(np.isnan(values["loss"]), moisture_loss(values["tsr"]), values["loss"])
     if "gb" not in found and "gse" not in found and not np.isnan(values["gse"]).all():
         notes.append(f"There is no Gb column, so the binder's specific gravity was taken as {_USUAL_BINDER_GRAVITY}.")
 
     outputs = [
         role
         for role in ROLES
-        if (role in CALCULATED or role.name in ("its", "wet_its", "tsr")) and role.name not in found
+        if (role in CALCULATED or role.name in ("binder", "its", "wet_its", "tsr")) and role.name not in found
     ]
     added = {role.header: values[role.name] for role in outputs if not np.isnan(values[role.name]).all()}
     if "condition" in found:
@@ -187,9 +194,12 @@ def _given(found: Matched, notes: list[str]) -> dict[str, Floats]:
     size = len(found.table.frame)
     found.require_unit("frequency", "Witczak's equation is in Hz")
     found.require_unit("binder_modulus", "the Hirsch model depends on it")
-    found.require_unit("bulk_density", "it may be in kg/m³ or in g/cm³")
+    for role in ("bulk_density", "maximum_density"):
+        found.require_unit(role, "it may be in kg/m³ or in g/cm³")
     values: dict[str, Floats] = defaultdict(lambda: np.full(size, np.nan))
-    values |= {name: found.numbers(name) for name in found.columns if name not in ("mix", "condition", "grade")}
+    values |= {
+        name: found.numbers(name) for name in found.columns if name not in ("mix", "condition", "grade", "target_grade")
+    }
     if "gb" not in found:
         values["gb"] = np.full(size, _USUAL_BINDER_GRAVITY)
     if np.fmax.reduce(values["traffic"], initial=0) > 1000:
@@ -198,35 +208,19 @@ def _given(found: Matched, notes: list[str]) -> dict[str, Floats]:
     strengths = read_tensile(found)
     values["its"] = np.fmin(strengths.dry, strengths.wet) if "condition" in found else strengths.dry
     values["wet_its"], values["tsr"] = strengths.wet, given_ratio(found)
+    if "target_grade" in found:
+        ends = (
+            found.table.frame[found["target_grade"]]
+            .map(cell_text)
+            .astype("str")
+            .str.extract(r"(\d\d)\D+(\d\d)")
+            .astype(float)
+        )
+        for end, temperatures in (("target_high", ends[0]), ("target_low", -ends[1])):
+            values[end] = np.where(np.isnan(values[end]), temperatures, values[end])
     if "grade" in found and "a" not in found and "temperature" in found:
         grades = ["-".join(re.findall(r"\d\d", cell_text(cell))) for cell in found.table.frame[found["grade"]]]
         values["a"], values["vts"] = np.array([mix_modulus.A_VTS.get(grade, (np.nan, np.nan)) for grade in grades]).T
         if unknown := sorted(set(grades) - {"", *mix_modulus.A_VTS}):
             notes.append(f"Witczak's E* needs columns A and VTS for the grade {listing(unknown)}.")
     return values
-
-
-def _mixes(found: Matched, notes: list[str]) -> Ints:
-    """Specimens of one mix share its name, if there is one, and all that describes its recipe."""
-    table = found.table
-    measured = {column for role, column in found.columns.items() if role not in ("mix", "binder", "rap")}
-    recipe = [
-        column
-        for column in table.columns
-        if column not in measured
-        and (
-            column in found.columns.values()
-            or recognise(column).kind is Kind.RECIPE
-            or (recognise(column).kind is Kind.UNKNOWN and not table.is_numeric(column))
-        )
-        and (table.frame[column].nunique() < len(table.frame) or column in found.columns.values())
-    ]
-    notes.append(f"Took rows with the same {names(recipe)} as one mix." if recipe else "Took all rows as one mix.")
-    return same_rows(table.frame, recipe)
-
-
-def _add_ratio(found: Matched, values: dict[str, Floats], mixes: Ints, possible: Bools) -> None:
-    strengths = read_tensile(found)
-    sound = Tensile(np.where(possible, strengths.dry, np.nan), np.where(possible, strengths.wet, np.nan))
-    values["tsr"] = np.where(np.isnan(values["tsr"]) & possible, sound.ratio(mixes), values["tsr"])
-    values["loss"] = np.where(np.isnan(values["loss"]), moisture_loss(values["tsr"]), values["loss"])

@@ -10,6 +10,7 @@ from pavelab.laboratory import columns
 from pavelab.laboratory.samples import Sample, split_samples, sweep_labels
 from pavelab.materials.viscoelastic import isotherms
 from pavelab.records import Floats, Ints
+from pavelab.stats.describe import row_codes
 from pavelab.tables.glossary import recognise
 from pavelab.tables.schema import match_roles, optional
 from pavelab.tables.table import Table
@@ -91,8 +92,8 @@ def read_sweeps(table: Table, chosen: Mapping[str, str]) -> tuple[list[Sweeps], 
     phase = np.where(impossible, np.nan, phase)
     rows = np.flatnonzero(usable)
     table = table.take(rows)
-    isotherm = np.unique(isotherms(temperature[rows]), return_inverse=True)[1]
-    setting = np.unique(np.column_stack([isotherm, np.log10(omega[rows]).round(1)]), axis=0, return_inverse=True)[1]
+    isotherm = row_codes(isotherms(temperature[rows]))
+    setting = row_codes(isotherm, np.log10(omega[rows]).round(1))
     labels = sweep_labels(table, found.columns.values(), isotherm, setting)
     if "temperature" not in found:
         notes.append(f"There is no temperature, so each sweep is taken as one isotherm at {_ROOM_TEMPERATURE:g} °C.")

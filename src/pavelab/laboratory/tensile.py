@@ -40,7 +40,7 @@ ROLES = (
         "condition",
         "Condition",
         "Dry or wet, if each specimen has its own row.",
-        r"^((moisture|test) )?(condition|conditioning|state|subset)$",
+        r"^((moisture|test) )?(condition|conditioning|conditioned|state|subset)$",
     ),
     Role(
         "tsr",
@@ -60,10 +60,10 @@ class Tensile:
     dry: Floats
     wet: Floats
 
-    def ratio(self, mixes: Ints) -> Floats:
-        """Each row's mix's TSR: one ratio of two means, since wet and dry specimens are not pairs."""
-        means = pd.DataFrame({"dry": self.dry, "wet": self.wet}).groupby(mixes).transform("mean")
-        return (means["wet"] / means["dry"]).to_numpy()
+    def ratio(self, mixes: Ints, treatments: Ints) -> Floats:
+        """Each row's TSR: its treatment's mean wet strength over its mix's mean dry one. Specimens are not pairs."""
+        dry = pd.Series(self.dry).groupby(mixes).transform("mean")
+        return (pd.Series(self.wet).groupby([mixes, treatments]).transform("mean") / dry).to_numpy()
 
 
 def read_tensile(found: Matched) -> Tensile:
@@ -96,6 +96,10 @@ def _is_wet(found: Matched, tested: Bools) -> Bools:
     if "condition" not in found:
         return np.zeros(len(tested), dtype=bool)
     labels = np.array([cell_text(cell).lower() for cell in found.table.frame[found["condition"]]])
+    short = {"d": "dry", "w": "wet"} | (
+        {"no": "dry", "yes": "wet"} if re.search(r"(?i)condition(ed|ing)", found["condition"]) else {}
+    )
+    labels = np.array([short.get(label, label) for label in labels])
     for row in np.flatnonzero(tested):
         if not re.match(f"{_WET}|{_DRY}", labels[row]):
             raise InputError(

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, RandomForestRegressor
+from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import BayesianRidge, LinearRegression, Ridge
 from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR
@@ -19,6 +20,8 @@ from pavelab.predictors.kernels import RadialBasis
 from pavelab.predictors.plain import Linear, Network
 from pavelab.predictors.trees import Trees
 from pavelab.records import Floats, Ints
+
+_MOST_EXACT_VECTORS, _FIXED_VECTORS = 2500, 500
 
 
 @singledispatch
@@ -34,7 +37,21 @@ def learn(estimator: Any, x: Floats, y: Floats, groups: Ints) -> Predictor:
     with config_context(assume_finite=True):
         if isinstance(estimator, RandomForestRegressor | ExtraTreesRegressor):
             return _grow_forest(estimator, x, y)
+        if isinstance(estimator, SVR) and estimator.kernel == "rbf" and len(y) > _MOST_EXACT_VECTORS:
+            return _fixed_size_machine(estimator, x, y)
         return freeze(estimator.fit(x, y))
+
+
+def _fixed_size_machine(machine: Any, x: Floats, y: Floats) -> RadialBasis:
+    """The machine with a squared loss, on a fixed number of its rows as vectors (Suykens and others, 2002).
+
+    Its cost is linear in the rows, where the exact machine's is worse than quadratic.
+    """
+    gamma = {"scale": 1 / (x.shape[1] * x.var()), "auto": 1 / x.shape[1]}.get(machine.gamma, machine.gamma)
+    kernel = Nystroem(gamma=gamma, n_components=_FIXED_VECTORS, random_state=0).fit(x)
+    ridge = Ridge(1 / machine.C, copy_X=False).fit(kernel.transform(x), y)
+    weights = kernel.normalization_.T @ ridge.coef_
+    return RadialBasis(centres=kernel.components_, gamma=gamma, weights=weights, intercept=ridge.intercept_)
 
 
 def _grow_forest(forest: Any, x: Floats, y: Floats) -> Trees:

@@ -10,6 +10,7 @@ from pavelab.learners.base import evenly
 from pavelab.learners.evidence import descend
 from pavelab.predictors.sweep import CONSTANTS, Kernel, Points, Response, Sweep, SweepColumns, curve
 from pavelab.records import Floats
+from pavelab.stats.describe import row_codes
 
 _NOISE_FLOOR = 2e-6
 _MOST_ROWS = 800
@@ -35,11 +36,18 @@ _TYPICAL_SDS = np.array([1.0, 0.5, 0.2, 0.05, 0.02, 0.01, 0.03, 0.02, 0.015, 0.0
 
 
 def learn_sweep(
-    x: Floats, y: Floats, columns: SweepColumns, response: Response, offsets: Sequence[float], factor: float
+    x: Floats,
+    y: Floats,
+    columns: SweepColumns,
+    response: Response,
+    offsets: Sequence[float],
+    factor: float,
+    like: Sweep | None = None,
 ) -> Sweep:
     """Fit ``y = offset + factor * value``, where the value is in decades of Pa or in radians.
 
-    Several ``offsets`` are offered where the modulus's unit is not known.
+    Several ``offsets`` are offered where the modulus's unit is not known. A fit ``like`` this one, of
+    other materials on the same instrument, lends its variances, which saves most of the time.
     """
     typical, offset = _rough_start(columns, x, y, response, offsets, factor)
     x, cell, repeats = np.unique(x, axis=0, return_inverse=True, return_counts=True)
@@ -47,7 +55,7 @@ def learn_sweep(
     means = np.bincount(cell, values) / repeats
     spare = len(y) - len(x)
     replicate_variance = np.sum((values - means[cell]) ** 2) / spare if spare else 0.0
-    state = np.unique(columns.materials(x), axis=0, return_inverse=True)[1]
+    state = row_codes(columns.materials(x))
     specimens = np.array([repeats[state == k].max() for k in range(state.max() + 1)])[state]
     # An isotherm that only some specimens were run at is offset from the mean of them all.
     unshared = replicate_variance * (1 / repeats - 1 / specimens)
@@ -58,7 +66,9 @@ def learn_sweep(
         offset=offset,
         factor=factor,
         typical=typical,
-        kernel=Kernel(common=common, between=between, variances=np.r_[1, _TYPICAL_SDS[:-1] ** 2]),
+        kernel=like.kernel
+        if like
+        else Kernel(common=common, between=between, variances=np.r_[1, _TYPICAL_SDS[:-1] ** 2]),
         scatter=0.0,
         x=x[:1],
         constants=typical[None],
@@ -68,7 +78,9 @@ def learn_sweep(
     few = _Fit.start(model, x, means, unshared, _ROWS_FOR_VARIANCES)
     for blur in (1.0, 0.3, 0.1, 0.03, 0.01, 0.01):
         few = few.refitted(blur)
-    for _ in range(2):
+    if like:
+        few = replace(few, noise=like.noise.min())
+    for _ in range(0 if like else 2):
         few = few.with_likeliest_variances().refitted().refitted()
     fit = (
         few

@@ -22,6 +22,7 @@ _UNAGED = re.compile(
     r"(un|non|not) ?aged|no (lab(oratory)?"
     r" )?age?ing|recovered|extracted|original|orig|ob|virgin|fresh|tank|neat|none|as received|0( ?h\w*)?"
 )
+_BY_TERM = {"short term": "rtfo", "long term": "pav"}
 _DURATION = re.compile(rf"{_NUMBER} ?(h(?:ou)?rs?|h|min(?:ute)?s?|d(?:ays?)?)(?![a-z])")
 _TEMPERATURE = re.compile(rf"(?<![\d.]){_NUMBER} ?(?:°|º|deg)? ?c(?![a-z])|(?:at|@) ?{_NUMBER}$")
 _PAV_CYCLES = re.compile(r"(?<![\d.])(\d) ?[x×]? ?pav|pav ?[x×]? ?(\d)(?![\d.])")
@@ -45,6 +46,7 @@ def parse_ageing(label: str) -> float | None:
     PAV follows RTFO, so it includes it.
     """
     text = " ".join(re.sub(r"[_\-–—/()]", " ", label.lower()).replace(",", ".").split())
+    text = _BY_TERM.get(re.sub(r" (aged|age?ing)$", "", text), text)
     if _UNAGED.fullmatch(text.removesuffix(" binder")):
         return 0.0
     duration, oven = _DURATION.search(text), _TEMPERATURE.search(text)

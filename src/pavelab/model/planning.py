@@ -6,7 +6,8 @@ import numpy as np
 
 from pavelab.learners import find_learner
 from pavelab.learners.samples import Samples, Trainer
-from pavelab.learners.sweep_layout import SweepTrainer, find_sweep
+from pavelab.learners.sweep_layout import find_sweep
+from pavelab.learners.sweep_trainer import SweepTrainer
 from pavelab.model.fitted import Fitted
 from pavelab.model.method import Method
 from pavelab.model.problem import Goal, Problem

@@ -57,6 +57,20 @@ class Problem:
     notes: tuple[str, ...]
     source: Source
 
+    def take(self, rows: Ints) -> "Problem":
+        """Some of the rows, by their positions in rising order."""
+        kept, groups = np.unique(self.groups[rows], return_inverse=True)
+        goals = [goal.take(np.flatnonzero(np.isin(goal.rows, rows))) for goal in self.goals]
+        return replace(
+            self,
+            x=self.x[rows],
+            lines=self.lines[rows],
+            groups=groups,
+            group_names=tuple(self.group_names[group] for group in kept),
+            replicates=np.unique(self.replicates[rows], return_inverse=True)[1],
+            goals=tuple(replace(goal, rows=np.searchsorted(rows, goal.rows)) for goal in goals),
+        )
+
     def with_inputs(self, inputs: tuple[Input, ...], x: Floats) -> "Problem":
         """The same rows, described by other inputs."""
         goals = tuple(

@@ -3,6 +3,6 @@
 Importing the package registers every kind of predictor that a model file may name.
 """
 
-from pavelab.predictors import kernels, plain, process, sweep, trees
+from pavelab.predictors import by_material, kernels, plain, process, sweep, trees
 
-__all__ = ["kernels", "plain", "process", "sweep", "trees"]
+__all__ = ["by_material", "kernels", "plain", "process", "sweep", "trees"]

@@ -1,6 +1,7 @@
 """A fitted model from the user's inputs to the user's target: encoding, scale and predictor."""
 
 import math
+from typing import Self
 
 import numpy as np
 from pydantic import Field
@@ -55,6 +56,12 @@ class Encoding(Record):
     levels: IntArray
     shares: FloatArray
     gaps: IntArray
+
+    @classmethod
+    def unchanged(cls, inputs: int) -> Self:
+        """The encoding that passes the input matrix on as it is."""
+        nothing = dict.fromkeys(("categories", "levels", "shares", "gaps"), np.zeros(0, dtype=np.intp))
+        return cls(numbers=np.arange(inputs), log_floors=np.zeros(inputs), fills=np.full(inputs, np.nan), **nothing)
 
     @property
     def sources(self) -> Ints:

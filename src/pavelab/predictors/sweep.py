@@ -11,6 +11,7 @@ from pavelab.materials.shifts import kaelble
 from pavelab.materials.viscoelastic import two_s_two_p_one_d
 from pavelab.predictors.base import Predictor, in_chunks, squared_distances, whitening
 from pavelab.records import FloatArray, Floats, IntArray, Ints, Record
+from pavelab.stats.describe import row_codes
 
 Response = Literal["magnitude", "phase", "storage", "loss"]
 
@@ -97,12 +98,8 @@ class Points:
 
 
 def _distinct(rows: Floats) -> tuple[Floats, Ints]:
-    """As ``np.unique`` along the first axis, which is several times slower on few rows."""
-    order = np.lexsort(rows.T)
-    starts = np.r_[True, np.diff(rows[order], axis=0).any(axis=1)][: len(rows)]
-    which = np.empty(len(rows), dtype=np.intp)
-    which[order] = np.cumsum(starts) - 1
-    return rows[order[starts]], which
+    which = row_codes(rows)
+    return rows[np.unique(which, return_index=True)[1]], which
 
 
 def _gaps(a: Floats, b: Floats, width: float) -> Floats:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pavelab.decisions.dose_table import Property
+from pavelab.decisions.dose_series import Property
 from pavelab.decisions.dosing import Dosing
 from pavelab.records import Bools, Floats
 from pavelab.report import charts
@@ -25,13 +25,9 @@ def dose_verdicts(dosing: Dosing) -> list[Verdict]:
         tiles = [("Dose", amount(best.dose, unit)), ("Chance of passing", chance(best.probability))]
         if math.isnan(best.low):
             headline = f"{about}No tested dose passes with probability {wanted:g}."
-            sentences = [
-                asked,
-                (
-                    f"The nearest is {amount(best.dose, unit)}, held back by {best.binding}. More doses near it would"
-                    " narrow the curve."
-                ),
-            ]
+            is_last = best.dose >= max(each.curve.doses[-1] for each in dosing.series.properties)
+            advice = "Try higher doses." if is_last else "More doses near it would narrow the curve."
+            sentences = [asked, f"The nearest is {amount(best.dose, unit)}, held back by {best.binding}. {advice}"]
             verdicts.append(Verdict("caution" if best.probability >= 0.5 else "poor", headline, sentences, tiles))
         else:
             window = f"{number(best.low)} to {amount(best.high, unit)}"

@@ -57,11 +57,14 @@ def verdict(assessment: Assessment, *others: Assessment) -> Verdict:
     tiles = [("This model", errors[SHIPPED]), ("Linear model", errors["linear"]), ("The mean", errors["mean"])]
     if scatter := assessment.scatter:
         tiles.append(("Replicate scatter", error_text(assessment, scatter.sd)))
-        near = assessment.typical_error() < 1.25 * scatter.sd
-        sentences.append(
-            f"Replicates of one material scatter by {tiles[-1][1]}, so "
-            + ("the model is about as close as a repeat test." if near else "a test is more precise than a prediction.")
-        )
+        closeness = assessment.typical_error() / scatter.sd
+        if closeness < 0.5 and scatter.degrees_of_freedom >= _ENOUGH_GROUPS:
+            tone, meaning = "poor", "this is too good: an input probably gives the result away."
+        elif closeness < 1.25:
+            meaning = "the model is about as close as a repeat test."
+        else:
+            meaning = "a test is more precise than a prediction."
+        sentences.append(f"Replicates of one material scatter by {tiles[-1][1]}, so {meaning}")
     else:
         sentences.append("The table has no replicates, so the test's own scatter is not known.")
     headline_scores = assessment.scores.iloc[0]

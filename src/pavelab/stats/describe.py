@@ -23,6 +23,14 @@ def describe(numbers: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(statistics).rename_axis("column").reset_index()
 
 
+def row_codes(*columns: Floats | Ints) -> Ints:
+    """One code for each distinct row of the columns or matrices, in sorted order. Gaps are alike, and first."""
+    rows = np.nan_to_num(np.column_stack([np.zeros(len(columns[0])), *columns]), nan=-1e300)
+    order, codes = np.lexsort(rows.T[::-1]), np.zeros(len(rows), dtype=np.intp)
+    codes[order[1:]] = np.cumsum(np.diff(rows[order], axis=0).any(axis=1))
+    return codes
+
+
 def spans_decades(values: Floats, ratio: float = 20) -> bool:
     """Whether values are positive, over a wide ratio, and more evenly spread as logarithms."""
     values = values[np.isfinite(values)]

@@ -28,7 +28,8 @@ from pavelab.report.model_sections import ERROR_HEADERS
 from pavelab.stats.anova import anova_table, normal_plot, one_way, split_plot
 from pavelab.studies.frame import blocks
 from pavelab.studies.frame.declaration import Findings, Study
-from pavelab.studies.frame.published import Trial, all_scores, run_trial, searches
+from pavelab.studies.frame.factors import other_factors
+from pavelab.studies.frame.published import Trial, all_scores, paper_sized, run_trial, searches
 from pavelab.tables.columns import cell_text
 from pavelab.tables.grouping import same_rows
 from pavelab.tables.schema import Matched, Role, optional
@@ -129,12 +130,8 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
         ),
     )
     setting = found.present("tip", "condition")
-    problem = pose(
-        table,
-        found.canonical_names("force"),
-        [*(recipe or found.present("binder")), *setting, *found.present("stiffness")],
-        _BINDER,
-    )
+    inputs = [*(recipe or found.present("binder")), *setting, *found.present("stiffness")]
+    problem = pose(table, found.canonical_names("force"), [*inputs, *other_factors(found, inputs)], _BINDER)
     goal, position = problem.goals[0], {spec.name: j for j, spec in enumerate(problem.inputs)}
     baseline = UsingOnly([position[column] for column in setting], LEARNERS["linear"])
     fitted = train(
@@ -144,6 +141,8 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
         method.jobs,
     )
 
+    sample, sampled = paper_sized(problem, method.seed)
+    goal = sample.goals[0]
     subsets = {"pooled": goal}
     if "condition" in found and len(levels := problem.inputs[position[found["condition"]]].levels) > 1:
         rows = {
@@ -151,7 +150,7 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
             for k, level in enumerate(levels)
         }
         subsets |= {level: goal.take(mine) for level, mine in rows.items() if len(mine) >= _FEWEST_ROWS}
-    trials = {name: _trials(name, problem, subset, method) for name, subset in subsets.items()}
+    trials = {name: _trials(name, sample, subset, method) for name, subset in subsets.items()}
     everything = list(itertools.chain(*trials.values()))
     bagged = _bootstrap(subsets, method)
     one_way_table, factorial, statistics = _statistics(found, binders)
@@ -172,6 +171,7 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
             )
         ),
         blocks.score_table("As published, all conditions pooled", trials["pooled"]),
+        *sampled,
         Text(
             "A tip's force ranks binders under that tip. It is not a tensile strength ratio, and says nothing of a"
             " pavement's life."

@@ -13,7 +13,7 @@ from pavelab.laboratory.binder_parameters import ageing_table
 from pavelab.learners import Learner
 from pavelab.learners.catalogue import standardised
 from pavelab.learners.samples import Samples, Trainer
-from pavelab.learners.sweep_layout import SweepTrainer
+from pavelab.learners.sweep_trainer import SweepTrainer
 from pavelab.materials import shifts, viscoelastic
 from pavelab.model.assessment import errors_by
 from pavelab.model.matrix import to_frame
@@ -27,16 +27,18 @@ from pavelab.report import charts
 from pavelab.report.charts import Axis, Series
 from pavelab.report.document import Block, Listing, Points, Section, Text
 from pavelab.report.model_sections import ERROR_HEADERS, explanation_blocks
+from pavelab.stats.describe import row_codes
 from pavelab.studies.frame import blocks
 from pavelab.studies.frame.declaration import Findings, Study
-from pavelab.studies.frame.published import Trial, all_scores, run_trial, searches
+from pavelab.studies.frame.factors import other_factors
+from pavelab.studies.frame.published import Trial, all_scores, paper_sized, run_trial, searches
 from pavelab.tables.columns import cell_text
 from pavelab.tables.glossary import recognise
 from pavelab.tables.schema import Matched, optional
 from pavelab.validation.metrics import Bootstrap, score
 from pavelab.validation.search import Search
 from pavelab.validation.splits import Split, stratified_holdout, stratified_kfold
-from pavelab.validation.sweep_splits import codes
+from pavelab.validation.trainers import UsingOnly
 from pavelab.wording import count, number
 
 ROLES = (
@@ -130,6 +132,7 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
         if recognise(column).name == "FTIR index" and found.table.frame[column].nunique() > 1
     ]
     binder = [column for column in found.present("binder") if found.table.frame[column].nunique() > 1]
+    binder += other_factors(found, [*binder, *ageing, *found.present("frequency")])
     problem = pose(
         found.canonical("temperature", "frequency", "modulus", "phase"), *_columns(found, [*binder, *ageing, *ftir])
     )
@@ -142,7 +145,9 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
         )
     fitted = train(problem, plans, method.seed, method.jobs)
 
-    paper, paper_splits = _as_the_paper_saw_it(problem, found, ageing, binder)
+    materials = [j for j, spec in enumerate(problem.inputs) if spec.name in binder]
+    sample, sampled = paper_sized(problem, method.seed, row_codes(problem.x[:, materials]), fewest=4)
+    paper, paper_splits = _as_the_paper_saw_it(sample, found, ageing, binder)
     trials = [
         run_trial(
             learner.name,
@@ -156,12 +161,9 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
         for learner, candidates in zip((FOREST, BOOSTING), CANDIDATES, strict=True)
     ]
     layout = recommended.layout
-    blind = replace(
-        recommended,
-        layout=replace(layout, ageing=[], material=[j for j in layout.material if problem.inputs[j].name in binder]),
-    )
+    blind = UsingOnly([j for j, spec in enumerate(problem.inputs) if spec.name not in (*ageing, *ftir)], recommended)
     ours = [
-        run_trial(name, problem, problem.goals[0], trainer, paper_splits, method)
+        run_trial(name, sample, sample.goals[0], trainer, paper_splits, method)
         for name, trainer in (("recommended", recommended), ("recommended, ignoring ageing", blind))
     ]
     names = [spec.name for spec in problem.inputs]
@@ -172,7 +174,7 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
     )
     return Findings(
         fitted,
-        comparison=_comparison(trials, ours),
+        comparison=[*_comparison(trials, ours), *sampled],
         sections=[
             Section("Ageing", [Listing("Parameters and ageing indices", parameters, caption)]),
             Section("As published", _published_blocks(paper, trials, ours[0])),
@@ -198,7 +200,7 @@ def _as_the_paper_saw_it(
         [names.index(column) for column in group]
         for group in (ageing, [*found.canonical_names("temperature", "frequency"), *binder])
     )
-    states = codes(problem.x[:, aged])
+    states = row_codes(problem.x[:, aged])
     first = problem.x[np.unique(states, return_index=True)[1]]
     labels = [
         " at ".join(f"{cell_text(problem.inputs[j].text(row[j]))} {problem.inputs[j].unit}".strip() for j in aged)

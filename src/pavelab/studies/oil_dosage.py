@@ -28,7 +28,7 @@ from pavelab.tables.schema import Matched
 from pavelab.tables.table import Table
 from pavelab.tables.units import convert_difference
 from pavelab.validation.metrics import score
-from pavelab.wording import number
+from pavelab.wording import listing, number
 
 PROPERTIES = ("Penetration (dmm)", "Softening point (°C)")
 _ROLES = ("penetration", "softening_point")
@@ -85,8 +85,15 @@ class Anchors:
 
 def analyse(found: Matched, method: Method, settings: Settings) -> Findings:
     """The paper's simulation and quadratics, beside the curves of ``pavelab dose``."""
+    everything = dose_table.read_doses(found.table, found["dose"], found.present(*_ROLES), {}, fewest=1)[0]
+    if len(everything) > 1:
+        raise InputError(
+            "The study is of one oil in one binder, but the table has a series for"
+            f" {listing(f'[{each.name}]' for each in everything)}. Keep the rows of one, or use pavelab dose, which"
+            " fits them all."
+        )
     (series,), notes = dose_table.read_doses(
-        _in_standard_form(found), dose_table.ROLES[0].header, PROPERTIES, settings.batch_sd
+        _in_standard_form(found), dose_table.DOSE.header, PROPERTIES, settings.batch_sd
     )
     anchors, assumed = _anchors(found, settings.up_to or 10.0)
     dosing = plan_dosing(series, settings.changed(up_to=anchors.up_to), limits_with().paving_grades, method.seed)

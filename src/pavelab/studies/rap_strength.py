@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.svm import SVR
 
 from pavelab.laboratory import mix_columns, tensile
+from pavelab.laboratory.mix_identity import find_mixes
 from pavelab.learners import Learner
 from pavelab.learners.catalogue import standardised
 from pavelab.learners.classical import SteppedRegression
@@ -29,11 +30,13 @@ from pavelab.records import Floats, Record
 from pavelab.report import charts
 from pavelab.report.charts import Axis
 from pavelab.report.document import Block, Listing, Section, Text
+from pavelab.stats.describe import row_codes
 from pavelab.stats.regression import Regression, eliminate, independent_columns
 from pavelab.studies.frame import blocks
 from pavelab.studies.frame.declaration import Findings, Study
 from pavelab.studies.frame.equations import equation_model
-from pavelab.studies.frame.published import Trial, all_scores, run_trial, searches
+from pavelab.studies.frame.factors import other_factors
+from pavelab.studies.frame.published import Trial, all_scores, paper_sized, run_trial, searches
 from pavelab.tables.columns import cell_text
 from pavelab.tables.grouping import same_rows
 from pavelab.tables.schema import Matched, Role, optional
@@ -116,15 +119,17 @@ def equation() -> Fitted:
 def analyse(found: Matched, method: Method, settings: Record) -> Findings:
     """The paper's three models on its split of replicates, and the same on unseen mixes."""
     table = _strengths(found)
-    problem = pose(table, [column for column in (ITS, LOSS) if column in table.columns], found.present(*_INPUTS), _MIX)
+    targets = [column for column in (ITS, LOSS) if column in table.columns]
+    problem = pose(table, targets, [column for column in table.columns if column not in (*targets, _MIX)], _MIX)
     fitted = fit_problem(problem, method.changed(search=False))
     place = {role: [spec.name for spec in problem.inputs].index(found[role]) for role in _INPUTS}
-    paper = _with_switches(problem, place)
-    comparison: list[Block] = []
+    sample, sampled = paper_sized(problem, method.seed, problem.replicates, fewest=100)
+    paper, whole = _with_switches(sample, place), _with_switches(problem, place)
+    comparison: list[Block] = [*sampled]
     everything, sections, effects, coefficients = [], [], [], []
-    for goal, switched in zip(problem.goals, paper.goals, strict=True):
+    for k, (goal, switched) in enumerate(zip(sample.goals, paper.goals, strict=True)):
         by_mix = replace(grouped_kfold(goal.samples.groups, 5, method.seed), protocol="unseen mixes")
-        splits = [replicate_split(problem.replicates[goal.rows], method.seed), by_mix]
+        splits = [replicate_split(sample.replicates[goal.rows], method.seed), by_mix]
         trials = [
             run_trial(name, paper, switched, trainer, splits, method)
             for name, trainer in _paper_trainers(goal.column, method).items()
@@ -137,20 +142,20 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
             for role, name in (("rap", "RAP content"), ("dose", "dose"))
         ]
         corrected = Learner(
-            "", Averaged([Perceptron((6,), decay=0.03, random_state=method.seed + k) for k in range(3)]), logs=False
+            "", Averaged([Perceptron((6,), decay=0.03, random_state=method.seed + n) for n in range(3)]), logs=False
         )
         ours = [
             run_trial("networks, corrected", paper, switched, corrected, splits, method),
             run_trial(
                 "recommended",
-                problem,
+                sample,
                 goal,
                 plan(goal, Method(seed=method.seed)).trainer,
                 [*splits, *(split for split in levels if 2 <= split.folds.max() < 8)],
                 method,
             ),
         ]
-        by_terms, net, mix_blocks = _by_mix(problem, goal, switched.samples, place)
+        by_terms, net, mix_blocks = _by_mix(problem, problem.goals[k], whole.goals[k].samples, place)
         everything += [*trials, *ours]
         effects.append(net.assign(target=goal.name))
         coefficients.append(by_terms.assign(target=goal.name))
@@ -172,7 +177,7 @@ def analyse(found: Matched, method: Method, settings: Record) -> Findings:
 
 
 def _strengths(found: Matched) -> Table:
-    """The four inputs, each row's mix, the dry strength, and the loss: as given, or once for each mix."""
+    """The inputs, each row's recipe, the dry strength, and the loss: as given, or once for each mix."""
     table, strengths = found.table, tensile.read_tensile(found)
     frame = table.frame[found.present(*_INPUTS)].copy()
     kind, dose = found.present("rejuvenator", "dose")
@@ -184,8 +189,18 @@ def _strengths(found: Matched) -> Table:
         .astype("str")
     )
     frame[dose] = frame[dose].mask(frame[dose].isna() & frame[kind].str.fullmatch(_CONTROL), 0)
-    mixes = same_rows(frame, list(frame.columns))
-    ratio = np.where(np.isnan(tensile.given_ratio(found)), strengths.ratio(mixes), tensile.given_ratio(found))
+    recipes, tidied = (
+        same_rows(frame, list(frame.columns)),
+        table.frame.assign(**{kind: frame[kind], dose: frame[dose]}),
+    )
+    factors = other_factors(replace(found, table=replace(table, frame=tidied)), list(frame.columns))
+    identity = find_mixes(replace(found, table=replace(table, frame=tidied[[*found.columns.values(), *factors]])))
+    frame, mixes = (
+        tidied[list(dict.fromkeys([*frame.columns, *identity.columns]))],
+        row_codes(identity.mixes, identity.treatments),
+    )
+    given = tensile.given_ratio(found)
+    ratio = np.where(np.isnan(given), strengths.ratio(identity.mixes, identity.treatments), given)
     loss = pd.Series(np.where(np.isnan(found.numbers("loss")), moisture_loss(ratio), found.numbers("loss")))
     # A mix's one ratio, repeated on each of its rows, is still one result.
     once = loss.mask((loss.groupby(mixes).transform("nunique") == 1) & (loss.notna().groupby(mixes).cumsum() > 1))
@@ -203,7 +218,7 @@ def _strengths(found: Matched) -> Table:
         ),
     )
     units = {column: unit for column, unit in table.units.items() if column in frame} | {ITS: "kPa", LOSS: "%"}
-    return replace(table, frame=frame.assign(**results, **{_MIX: mixes + 1.0}), units=units, notes=notes, unread={})
+    return replace(table, frame=frame.assign(**results, **{_MIX: recipes + 1.0}), units=units, notes=notes, unread={})
 
 
 def _control_level(spec: Input) -> int | None:

@@ -31,7 +31,8 @@ from pavelab.stats.screens import looks_uniform
 from pavelab.studies.frame import blocks
 from pavelab.studies.frame.declaration import Findings, Study
 from pavelab.studies.frame.equations import equation_model
-from pavelab.studies.frame.published import Trial, all_scores, run_trial, searches
+from pavelab.studies.frame.factors import other_factors
+from pavelab.studies.frame.published import Trial, all_scores, paper_sized, run_trial, searches
 from pavelab.studies.slag.physics import TARGET, equation_and_bounds, sound_rows
 from pavelab.studies.slag.ranking import Settings, rank_mixes
 from pavelab.tables.schema import Matched, optional
@@ -142,9 +143,15 @@ def equation() -> Fitted:
 def analyse(found: Matched, method: Method, settings: Settings) -> Findings:
     """The paper's five learners on shuffled rows, and a line on unseen sources."""
     table = found.table
-    varied = [role.name for role in ROLES[1:-1] if role.name in found and table.frame[found[role.name]].nunique() > 1]
+    varied = [
+        role.name
+        for role in ROLES
+        if role.name in found
+        and role.name not in ("source", "conductivity")
+        and table.frame[found[role.name]].nunique() > 1
+    ]
     group = found["source"] if "source" in found and table.frame[found["source"]].nunique() >= 3 else None
-    paper = pose(table, found.present("conductivity"), found.present(*varied), group)
+    paper, sampled = paper_sized(pose(table, found.present("conductivity"), found.present(*varied), group), method.seed)
     by_row = replace(
         grouped_kfold(np.arange(len(paper.x)), 5, method.seed), protocol="shuffled 5-fold", scope="on shuffled rows"
     )
@@ -161,6 +168,7 @@ def analyse(found: Matched, method: Method, settings: Settings) -> Findings:
     sound, checks = sound_rows(found)
     derived = [role for role, needs in (("vfa", "vma"), ("fine", "coarse")) if needs in varied]
     inputs = found.present(*(role for role in varied if role not in derived))
+    inputs += other_factors(sound, inputs)
     problem = pose(replace(sound.table, notes=(*table.notes, *checks)), found.present("conductivity"), inputs, group)
     blend = find_learner("default", method.seed)
     usual = plan(problem.goals[0], Method(seed=method.seed))
@@ -184,6 +192,7 @@ def analyse(found: Matched, method: Method, settings: Settings) -> Findings:
             "As published, averaged over five folds",
             averaged.rename(columns=ERROR_HEADERS).rename_axis("learner").reset_index(),
         ),
+        *sampled,
     ]
     mixes, coefficients, physics = equation_and_bounds(sound, problem, fitted)
     mixes, index = rank_mixes(sound, mixes, settings)

@@ -13,7 +13,8 @@ import pandas as pd
 from pavelab.errors import InputError
 from pavelab.records import Floats
 from pavelab.tables.glossary import Kind, recognise
-from pavelab.tables.grid import UNCALCULATED, Cells
+from pavelab.tables.grid import UNCALCULATED, Cells, is_number
+from pavelab.tables.headers import parse_header, with_unit
 from pavelab.tables.numerals import Decimal, Numeral, evident_decimal, is_missing, parse_numeral
 from pavelab.tables.spelling import plain
 from pavelab.tables.units import convert
@@ -50,6 +51,15 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
         return cell.date().isoformat()
     return str(cell).strip()
+
+
+def split_scatter(header: str, cells: Cells) -> dict[str, Cells]:
+    """A column as it is or, if it has cells such as ``45 ± 1.2``, as its means and their SDs."""
+    if not any(isinstance(cell, str) and "±" in cell and is_number(cell) for cell in cells[:200]):
+        return {header: cells}
+    parts = np.array([str(cell).partition("±")[::2] for cell in cells], dtype=object)
+    parsed = parse_header(header)
+    return {header: parts[:, 0], with_unit(f"{parsed.stem} SD", parsed.unit): parts[:, 1]}
 
 
 def type_column(header: str, cells: Cells, unit: str, decimal: Decimal | None, address: Callable[[int], str]) -> Column:

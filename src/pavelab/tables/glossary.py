@@ -47,7 +47,8 @@ GLOSSARY = (
         Kind.BOOKKEEPING,
         rf"^(fold|split|row|index|no|nr|s no|sr no|sl no|serial|test|run|record|point|trial|reading){_NUMBERED}$"
         r"|^(unnamed( \d+)?|column [a-z]{1,3}|operator|technician|comments?|notes?|remarks?|status)$"
-        r"|\b(date|timestamp)\b|^(simulated|problem)$|\b(check|passed|predicted|lower|upper)$|^(in domain|pass"
+        r"|\b(date|timestamp)\b|^(simulated|problem|rank|ranking)$|\b(check|passed|predicted|lower|upper)$|^(in"
+        r" domain|pass"
         r" probability|(no|number) of (measurements|tests|specimens))$",
     ),
     Quantity("mix", Kind.LABEL, rf"^(mix|mixture|mix design|recipe|blend){_NUMBERED}$"),
@@ -80,7 +81,7 @@ GLOSSARY = (
         "grade temperature",
         Kind.BINDER_TEST,
         r"\b(softening|[hl]tpg|fraass|flash|delta ?tc|(fail|failure|critical) temp(erature)?|(true|continuous)"
-        r" grade)\b",
+        r" grade|ring (and )?ball)\b|^t? ?r (and )?b$",
     ),
     Quantity(
         "oven temperature",
@@ -120,7 +121,8 @@ GLOSSARY = (
         "mechanical result",
         Kind.RESULT,
         r"\b(stability|flow|quotient|mq|stiffness|modulus|itsm|its|idt|itsr|tsr|strength\d?|rut|rutting|fatigue"
-        r"|nf|cycles to|failure|fracture|toughness|(ct|flexibility) index|peak load|slump|conductivity"
+        r"|nf|cycles to|failure|fracture|toughness|(ct|flexibility) index|(peak|max|maximum|ultimate) (load|force)|p"
+        r" ?max|dial reading|slump|conductivity"
         r"|cantabro|permeability|torque|compliance)\b",
         low=0,
     ),

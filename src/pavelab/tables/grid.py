@@ -81,9 +81,10 @@ def address(row: int, column: int) -> str:
 def locate(name: str) -> tuple[int, int]:
     """The row and the column of ``B3``."""
     letters = name.rstrip("0123456789").upper()
-    return int(name[len(letters) :]) - 1, sum(
-        26**k * (ord(letter) - 64) for k, letter in enumerate(reversed(letters))
-    ) - 1
+    return (
+        int(name[len(letters) :]) - 1,
+        sum(26**k * (ord(letter) - 64) for k, letter in enumerate(reversed(letters))) - 1,
+    )
 
 
 def parse_box(text: str) -> Box:
@@ -146,9 +147,11 @@ def text_of(cell: object) -> str:
 
 
 def is_number(cell: object) -> bool:
-    """Whether a cell is a bare number. ``10 Hz`` is not: it is more often a heading."""
+    """Whether a cell is a bare number, or ``45 ± 2``. ``10 Hz`` is not: it is more often a heading."""
     if isinstance(cell, str):
-        return cell == UNCALCULATED or bool((numeral := parse_numeral(cell)) and numeral.unit in ("", "%"))
+        return cell == UNCALCULATED or bool(
+            (numeral := parse_numeral(cell.partition("±")[0])) and numeral.unit in ("", "%")
+        )
     return isinstance(cell, int | float)
 
 

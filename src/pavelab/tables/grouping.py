@@ -1,18 +1,22 @@
 """Which rows belong to one material, and so must never be on both sides of a split."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pavelab.records import Ints
+from pavelab.tables.columns import cell_text
 from pavelab.tables.glossary import Kind, recognise
 from pavelab.tables.table import Table
 from pavelab.wording import count, names
 
 _MOST_REPLICATES = 12
 _FEWEST_MIXES = 3
+_COUNTER = re.compile(r"(?i)(?:(?:[-_ ./]+|(?<=\d))(?:dry|wet|uc|[dwcu]))?[-_ ./#]*\d+$|(?:[-_ ./]+|(?<=\d))[a-z]$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +45,11 @@ def same_rows(frame: pd.DataFrame, columns: Sequence[str]) -> Ints:
     if not columns:
         return np.zeros(len(frame), dtype=np.intp)
     return frame.groupby(list(columns), dropna=False, sort=False).ngroup().to_numpy().astype(np.intp)
+
+
+def name_stems(specimens: "pd.Series[Any]") -> "pd.Series[str]":
+    """Specimens' names less their counters: ``B`` for ``B3`` or ``B-wet-3``, and ``M1`` for ``M1-2`` or ``M1b``."""
+    return specimens.map(cell_text).astype("str").str.replace(_COUNTER, "", regex=True)
 
 
 def named_groups(table: Table, label: str, inputs: Sequence[str]) -> Grouping:
@@ -75,19 +84,31 @@ def find_groups(table: Table, inputs: Sequence[str], labels: Sequence[str]) -> G
         codes = joined if joined.max() + 1 >= max(_FEWEST_MIXES, (codes.max() + 1) / 2) else codes
         assumed = f"Assumed that '{label}' names the material: {count(codes.max() + 1, 'group')}."
         return Grouping(codes, assumed, label, _measured(table, inputs, codes), tuple(factors))
+    for label in (label for label in labels if recognise(label).name == "specimen" and described):
+        stems = pd.factorize(name_stems(frame[label]), use_na_sentinel=False)[0]
+        if (
+            _alike(table, stems, [column for column in inputs if column not in conditions])
+            and (codes := _join(stems, recipes)).max() < recipes.max()
+        ):
+            assumed = (
+                f"Assumed that '{label}' less its last number names the material: {count(codes.max() + 1, 'group')}."
+            )
+            return Grouping(codes, assumed, "", _measured(table, inputs, codes), tuple(factors))
     if factors:
         recipes, varying = _recipes(table, [*inputs, *factors])
     if recipes.max() == 0:
         recipes, varying, conditions = same_rows(frame, inputs), (), []
-    return Grouping(recipes, _describe(recipes, varying, conditions), "", varying, tuple(factors))
+    chosen = [column for column in (*inputs, *factors) if column not in (*varying, *conditions)]
+    likeness = "the same" if same_rows(frame, chosen).max() <= recipes.max() else "nearly the same"
+    return Grouping(recipes, _describe(recipes, likeness, [*varying, *conditions]), "", varying, tuple(factors))
 
 
-def _describe(codes: Ints, varying: Sequence[str], conditions: Sequence[str]) -> str:
+def _describe(codes: Ints, likeness: str, overlooked: Sequence[str]) -> str:
     if codes.max() + 1 == len(codes):
         return "Found no replicates, so each row is held out on its own."
-    apart = f", apart from {names([*varying, *conditions])}," if varying or conditions else ""
+    apart = f", apart from {names(overlooked)}," if overlooked else ""
     return (
-        f"Assumed that rows with the same inputs{apart} are one material: "
+        f"Assumed that rows with {likeness} inputs{apart} are one material: "
         f"{count(len(codes), 'row')} are {count(codes.max() + 1, 'group')}."
     )
 
@@ -119,15 +140,42 @@ def _recipes(table: Table, inputs: Sequence[str]) -> tuple[Ints, tuple[str, ...]
             if how_many and not _looks_replicated(frame, codes, unnamed[:how_many]):
                 break
             return codes, _measured(table, aside, codes, only_known=False)
+    # A content that is measured on each specimen, as by extraction, scatters a little about the mix's own.
+    for column in (column for column in distinct if column not in known and distinct[column] > _MOST_REPLICATES):
+        codes = same_rows(frame, [other for other in identity if other not in (column, *known)])
+        if (
+            codes.max() + 1 <= len(frame) / 2
+            and recognise(column).kind is Kind.RECIPE
+            and _alike(table, codes, [column])
+        ):
+            return codes, _measured(table, known, codes)
     return exact, ()
 
 
 def _looks_replicated(frame: pd.DataFrame, codes: Ints, aside: Sequence[str]) -> bool:
     """Replicates are typed one below the other, or differ little in what was measured on them."""
     adjacent = np.sum(np.diff(codes) != 0) <= 1.2 * codes.max()
-    within = (frame[list(aside)] - frame[list(aside)].groupby(codes).transform("mean")).pow(2).sum()
-    scatter = within / (len(codes) - codes.max() - 1) / frame[list(aside)].var()
-    return bool(adjacent or scatter.max() < 0.5)
+    return bool(adjacent or _scatter_within(frame, codes, aside) < 0.5)
+
+
+def _scatter_within(frame: pd.DataFrame, codes: Ints, columns: Sequence[str]) -> float:
+    """The variance within groups over that of all rows, for the column in which it is greatest."""
+    values = frame[list(columns)]
+    within = (values - values.groupby(codes).transform("mean")).pow(2).sum() / (len(codes) - codes.max() - 1)
+    return float(np.fmax.reduce((within / values.var()).to_numpy(dtype=np.float64), initial=0))
+
+
+def _alike(table: Table, codes: Ints, inputs: Sequence[str]) -> bool:
+    """Whether the groups are of replicates, whose recipes were measured and so differ a little."""
+    numbers = [
+        column for column in inputs if table.is_numeric(column) and recognise(column).kind is not Kind.VOLUMETRIC
+    ]
+    kinds = same_rows(table.frame, [column for column in inputs if not table.is_numeric(column)])
+    return bool(
+        _FEWEST_MIXES <= codes.max() + 1 <= 0.75 * len(codes)
+        and _pairs(codes, kinds).max() == codes.max()
+        and _scatter_within(table.frame, codes, numbers) < 0.1
+    )
 
 
 def _measured(table: Table, columns: Sequence[str], codes: Ints, only_known: bool = True) -> tuple[str, ...]:

@@ -17,6 +17,10 @@ _COUNTER = r"(?:rep(?:licate|eat|etition)?|specimen|spec|sample|trial|run|test|c
 _REPLICATE = re.compile(rf"(?i){_COUNTER}")
 _NUMBERED = re.compile(rf"(?i)(.*?[^\W\d_]|.*[*)])[ _,-]*(?:{_COUNTER}|(\d{{1,2}}))")
 _AT = re.compile(r"(?i)(.+?)[ _,]*(?:\bat\b|@)?[ _(]*(-?\d+(?:[.,]\d+)? ?(?:hz|rad/s|°? ?[cf]))\)?")
+_STATE = re.compile(
+    r"(?i)(?:after[ _])?(?<![a-z])(original|unaged|rtfot?(?: ?\+ ?pav)?|\d?pav|(?:short|long)[ -]term)(?:["
+    r" -]aged)?(?![a-z])"
+)
 _STATISTIC = re.compile(r"(?i)(?:.* )?(avg|ave|average|mean|sd|std|stdev|std\.? dev|cov|cv)\.?(?:,? ?\(.*\)|, \S+)?")
 _ORDINAL = re.compile(r"(?i)(first|second|third|fourth|fifth|\d(st|nd|rd|th))\b.*")
 
@@ -43,6 +47,23 @@ def _condition(text: str) -> str:
 def condition_value(text: str) -> str:
     """A condition without its label, in a form that reads as a number with a unit."""
     return re.sub(r"(?i)(?<=\d) ?([cf])$", r" °\1", re.sub(r"^[^\d=:]+[=:] *", "", text))
+
+
+def split_ageing(header: str) -> tuple[str, str]:
+    """The ageing state that a header names, if any, and the header without it."""
+    if not (match := _STATE.search(header)):
+        return "", header
+    rest = re.sub(r"\(\s*\)", "", header[: match.start()] + header[match.end() :])
+    return match[1], " ".join(rest.strip(" _-,:").split())
+
+
+def split_temperature(header: str) -> tuple[str, str]:
+    """The temperature in a header such as ``S @ -12°C (MPa)``, if any, and the header without it."""
+    parsed = parse_header(header)
+    for text, unit in ((parsed.stem, parsed.unit), (header, "")):
+        if (match := _AT.fullmatch(text)) and _condition(match[2]) == "Temperature":
+            return condition_value(match[2]), with_unit(match[1], unit)
+    return "", header
 
 
 def key_column(texts: Sequence[str], otherwise: str) -> tuple[str, dict[str, str]]:
@@ -94,12 +115,14 @@ def read_headings(levels: list[list[str]], labels: list[str], title: str, across
             ]
     # A heading that is not repeated keeps what stands over it, if it means nothing alone.
     headings = [
-        replace(each, name=" ".join([*filter(None, path[:place]), each.name]))
-        if place > 0
-        and each.name not in repeated
-        and not _names_quantity(each.name)
-        and recognise(each.name).kind is Kind.UNKNOWN
-        else each
+        (
+            replace(each, name=" ".join([*filter(None, path[:place]), each.name]))
+            if place > 0
+            and each.name not in repeated
+            and not _names_quantity(each.name)
+            and recognise(each.name).kind is Kind.UNKNOWN
+            else each
+        )
         for each, path, place in zip(headings, paths, places, strict=True)
     ]
     return _numbered_blocks(_with_suffixes(headings))
@@ -165,14 +188,18 @@ def _below(path: Sequence[str], place: int, labels: list[str], title: str) -> He
 
 
 def _with_suffixes(headings: list[Heading]) -> list[Heading]:
-    """``ITS 1``, ``ITS 2`` as replicates, and ``G* at 1 Hz``, ``G* at 10 Hz`` as a sweep."""
+    """``ITS 1``, ``ITS 2`` as replicates, and ``G* at 1 Hz``, ``G* at 10 Hz`` or ``G* PAV`` as sweeps."""
     found: dict[tuple[str, str], dict[int, str]] = {}
+    is_sweep = any(recognise(heading.name).name == "frequency" for heading in headings)
     for k, heading in enumerate(headings):
         header = parse_header(heading.name)
+        state, rest = split_ageing(heading.name)
         whole = _AT.fullmatch(heading.name)
         if (match := _AT.fullmatch(header.stem) or whole) and recognise(match[1]).name in SWEEP_RESPONSES:
             name = with_unit(match[1], header.unit) if match is not whole else match[1]
             found.setdefault((name, _condition(match[2])), {})[k] = condition_value(match[2])
+        elif state and is_sweep and recognise(rest).name in SWEEP_RESPONSES:
+            found.setdefault((rest, "Ageing"), {})[k] = state
         elif (match := _NUMBERED.fullmatch(header.stem)) and (match[2] or recognise(match[1]).kind in MEASURED):
             found.setdefault((with_unit(match[1], header.unit), REPLICATE), {})[k] = match[2] or match[3]
     headings = list(headings)

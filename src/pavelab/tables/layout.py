@@ -201,9 +201,14 @@ def _lists_quantities(header: Cells, body: Cells) -> bool:
         return is_word(cell) and not parse_numeral(text) and not re.search(r"\d ?%", text) and measured
 
     stubs = [cell for cell in body[:, 0] if cell != ""]
+    # A row that numbers the replicates shows the columns to be specimens.
+    counted = all(map(is_word, stubs)) and any(
+        recognise(text_of(row[0])).name == "replicate" and [text_of(cell) for cell in row[1:3]] == ["1", "2"]
+        for row in (header, *body[:3])
+    )
     return (
         len(set(stubs)) == len(stubs) >= 2
-        and sum(map(names_one, stubs)) >= max(2, 0.3 * len(stubs))
+        and (counted or sum(map(names_one, stubs)) >= max(2, 0.3 * len(stubs)))
         and not any(map(names_one, header[1:]))
     )
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from pavelab.errors import InputError
 from pavelab.records import Ints
-from pavelab.tables.columns import Column, cell_text, table_decimal, type_column
+from pavelab.tables.columns import Column, cell_text, split_scatter, table_decimal, type_column
 from pavelab.tables.glossary import SWEEP_RESPONSES, recognise
 from pavelab.tables.grid import MOST_FILE_BYTES, Sheet, parse_box
 from pavelab.tables.headers import parse_header
@@ -174,17 +174,22 @@ def _typed(tidy: Tidy, constants: Mapping[str, str], decimal: Decimal | None, sk
     columns = {
         name: ("", Column(pd.Series([value] * len(tidy.rows), dtype="str"))) for name, value in constants.items()
     }
+    notes = list(tidy.notes)
     for k, (header, unit) in enumerate(zip(tidy.headers, tidy.units, strict=True)):
         unit = unit or parse_header(header).unit
-        columns[header] = unit, type_column(header, tidy.body[:, k], unit, mark, partial(tidy.address, k))
+        for name, cells in split_scatter(header, tidy.body[:, k]).items():
+            if name == header or name not in tidy.headers:
+                columns[name] = unit, type_column(name, cells, unit, mark, partial(tidy.address, k))
+        if (name := next(reversed(columns))) != header:
+            notes.append(f"Read the numbers after ± in '{header}' as '{name}'.")
     if not len(tidy.rows):
         raise InputError("There are no values below the header.")
-    unread, cells = sum(len(column.unread) for _, column in columns.values()), int((tidy.body[:2000] != "").sum())
-    if unread > 20 and len(tidy.body) < 2000 and unread > 0.1 * cells:
+    unread, filled = sum(len(column.unread) for _, column in columns.values()), int((tidy.body[:2000] != "").sum())
+    if unread > 20 and len(tidy.body) < 2000 and unread > 0.1 * filled:
         raise InputError(FORM)
     used = tidy.sources[tidy.sources >= 0]
     extent = f"{sheet.address(tidy.rows.min(), used.min())}:{sheet.address(tidy.rows.max(), used.max())}"
-    table = _assemble(columns, tidy.rows + 1, tidy.notes, partial(Source, sheet=sheet.name, cells=extent))
+    table = _assemble(columns, tidy.rows + 1, notes, partial(Source, sheet=sheet.name, cells=extent))
     if (hidden := np.isin(tidy.rows, sheet.hidden_rows)).any():
         rows = np.unique(table.lines[hidden])
         what = f"{count(len(rows), 'hidden row')}: {listing(rows, most=30)}."

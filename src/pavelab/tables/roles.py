@@ -5,19 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from pavelab.records import Floats
 from pavelab.tables.glossary import SWEEP_RESPONSES, Kind, recognise
-from pavelab.tables.headers import parse_header, words
+from pavelab.tables.leaks import find_leaks
 from pavelab.tables.table import Table
 
 # The order in which a laboratory learns things. A target is predicted from earlier stages only.
 _STAGE = {Kind.BINDER_TEST: 1, Kind.VOLUMETRIC: 2, Kind.RESULT: 3}
 _DATE = re.compile(r"\d{1,4}([-/.])(\d{1,2}|[A-Za-z]{3,9})\1\d{2,4}([ T]\d.*)?|\w{1,9} \w{1,9},? \d{4}")
-_STATISTIC = (
-    r"(mean|avg|average|median|min|max|sd|std|stdev|cov|cv|log|log10|ln|sqrt|normali[sz]ed|predicted|lower|upper)"
-)
 
 
 @dataclass(frozen=True)
@@ -37,9 +32,7 @@ def choose_inputs(table: Table, targets: Sequence[str], ignored: Sequence[str] =
     reasons |= _logged_with_sweep(table, targets, candidates)
     usable = [column for column in candidates if not reasons[column]]
     for target in targets:
-        for column in usable:
-            if _is_named_after(column, target) or (len(usable) > 1 and _is_computed(table, column, target, results)):
-                reasons[column] = f"computed from '{target}'"
+        reasons |= find_leaks(table, target, usable, results)
     return Roles(
         tuple(column for column in candidates if not reasons[column]),
         {column: reason for column, reason in reasons.items() if reason},
@@ -91,40 +84,3 @@ def _unfit(table: Table, column: str, stage: int) -> str:
     if all(_DATE.fullmatch(text) for text in values.unique()[:50]):
         return "a date"
     return "an identifier" if distinct > max(0.8 * len(values), 4) else ""
-
-
-def _is_named_after(column: str, target: str) -> bool:
-    """``ITS (MPa)``, ``mean ITS`` or ``log_ITS`` beside ``ITS (kPa)``, and the other way round."""
-
-    def core(header: str) -> str:
-        return " ".join(re.sub(rf"\b{_STATISTIC}\b", "", words(parse_header(header).stem)).split())
-
-    return core(column) == core(target) != ""
-
-
-def _is_computed(table: Table, column: str, target: str, results: Sequence[str]) -> bool:
-    """Whether the numbers show the column to be a function of the target."""
-    if not table.is_numeric(column) or recognise(column).kind is not Kind.UNKNOWN:
-        return False
-    x, y = table.numbers(column), table.numbers(target)
-    both = np.isfinite(x) & np.isfinite(y)
-    if both.sum() < 8 or np.ptp(x[both]) == 0 or np.ptp(y[both]) == 0:
-        return False
-    with np.errstate(all="ignore"):
-        others = [table.numbers(result) for result in results if table.is_numeric(result)]
-        transforms = [y, np.log(y), np.log10(y), np.sqrt(y), y**2, 1 / y]
-        ratios = [combined for other in others for combined in (y / other, other / y, y * other, y - other)]
-        if any(_agree(x[both], candidate[both]) for candidate in (*transforms, *ratios)):
-            return True
-    group_means = pd.Series(y[both]).groupby(x[both]).transform("mean").to_numpy()
-    return len(np.unique(x[both])) > 2 and _agree(x[both], group_means)
-
-
-def _agree(values: Floats, candidate: Floats) -> bool:
-    """Equal but for rounding, apart from a power of ten for a change of unit."""
-    known = np.isfinite(candidate)
-    if known.mean() < 0.8 or not np.abs(values[known]).sum() or not np.abs(candidate[known]).sum():
-        return False
-    values, candidate = values[known], candidate[known]
-    factor = 10.0 ** np.round(np.log10(np.abs(values).sum() / np.abs(candidate).sum()))
-    return bool(np.std(values) > 0 and np.sqrt(np.mean((values - factor * candidate) ** 2)) <= 0.03 * np.std(values))

@@ -1,14 +1,14 @@
 """The columns that an analysis needs, and finding them in a user's table."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pavelab.errors import InputError
 from pavelab.records import Floats
-from pavelab.tables.glossary import recognise
+from pavelab.tables.glossary import Kind, recognise
 from pavelab.tables.headers import parse_header, with_unit, words
 from pavelab.tables.table import Table
 from pavelab.tables.units import dimension
@@ -171,6 +171,19 @@ def match_roles(table: Table, roles: Sequence[Role], chosen: Mapping[str, str] |
     if missing := [role.name for role in roles if role.required and role.name not in columns]:
         raise matched.lacking(*missing, last="and")
     return matched
+
+
+def unused_note(table: Table, used: Collection[str]) -> list[str]:
+    """A sentence on the columns of numbers that an analysis made nothing of, if there are any."""
+    idle = [
+        column
+        for column in table.columns
+        if column not in used
+        and table.is_numeric(column)
+        and table.frame[column].notna().any()
+        and recognise(column).kind not in (Kind.LABEL, Kind.BOOKKEEPING)
+    ]
+    return [f"Made no use of {names(idle)}. If one has a role, give it with --column ROLE=HEADER."] if idle else []
 
 
 def _same_values(table: Table, columns: Sequence[str]) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pavelab.records import Bools, Ints
+from pavelab.tables.filling import filled_down
 from pavelab.tables.glossary import Kind, recognise
 from pavelab.tables.grid import Cells, Sheet, check_size, column_letters
 from pavelab.tables.headings import MEASURED, Heading, key_column, read_headings
@@ -36,6 +37,7 @@ class Tidy:
 def unpivot(layout: Layout, across: str | None = None) -> Tidy:
     """Stack blocks, replicates and conditions that stand side by side. No row is made where nothing was measured."""
     headings = _distinct(read_headings(layout.headings, layout.labels, layout.title, across), layout.columns)
+    layout = filled_down(layout, [heading.name for heading in headings])
     sheet, rows, columns = layout.sheet, layout.rows, layout.columns
     keyed = list({frozenset(heading.keys.items()): heading.keys for heading in headings}.values())
     blocks = [keys for keys in keyed if not any(keys.items() < other.items() for other in keyed)]

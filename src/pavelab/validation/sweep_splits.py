@@ -12,7 +12,7 @@ import numpy as np
 from pavelab.learners.samples import Samples
 from pavelab.learners.sweep_layout import SweepLayout
 from pavelab.materials.viscoelastic import isotherms
-from pavelab.records import Floats, Ints
+from pavelab.stats.describe import row_codes
 from pavelab.validation.novelty import Novelty
 from pavelab.validation.splits import Split, stratified_kfold
 
@@ -20,19 +20,13 @@ _MOST_FOLDS = 6
 _SAME_TEMPERATURE = 1.5
 
 
-def codes(*columns: Floats | Ints) -> Ints:
-    """One code for each distinct row of the columns, in sorted order."""
-    rows = np.nan_to_num(np.column_stack([np.zeros(len(columns[0])), *columns]), nan=-1e300)
-    return np.unique(rows, axis=0, return_inverse=True)[1]
-
-
 def sweep_splits(samples: Samples, layout: SweepLayout, by_material: Split, seed: int) -> list[Split]:
     """The splits that the sweep allows, the headline first. ``by_material`` keeps the samples' groups apart."""
     x = samples.x
     state_inputs = [*layout.ageing, *layout.material]
     nominal = isotherms(np.nan_to_num(x[:, layout.temperature], nan=np.nanmedian(x[:, layout.temperature])))
-    states, levels = codes(x[:, state_inputs]), codes(nominal)
-    points = codes(states, levels, x[:, layout.frequency])
+    states, levels = row_codes(x[:, state_inputs]), row_codes(nominal)
+    points = row_codes(states, levels, x[:, layout.frequency])
     random = replace(
         stratified_kfold(points, states, seed=seed), protocol="random points", scope="between tested points"
     )
@@ -43,7 +37,7 @@ def sweep_splits(samples: Samples, layout: SweepLayout, by_material: Split, seed
         return Novelty(name=name, inputs=tuple(inputs), tolerances=tuple(tolerances), beyond=beyond)
 
     splits = [random]
-    sweeps, is_edge = codes(states, levels), np.isin(levels, (0, levels.max()))
+    sweeps, is_edge = row_codes(states, levels), np.isin(levels, (0, levels.max()))
     if levels.max() >= 2:
         untested = novelty("an untested temperature", [*state_inputs, layout.temperature])
         folds = np.where(is_edge, -1, levels % _MOST_FOLDS)
@@ -60,12 +54,12 @@ def sweep_splits(samples: Samples, layout: SweepLayout, by_material: Split, seed
             outside,
         )
     )
-    if layout.ageing and (ages := codes(x[:, layout.ageing])).max() > 0:
+    if layout.ageing and (ages := row_codes(x[:, layout.ageing])).max() > 0:
         untested = novelty("an untested ageing state", state_inputs)
         splits.append(Split("ageing states", ages % _MOST_FOLDS, states, "for an untested ageing state", untested))
     if samples.groups.max() + 1 < (points.max() + 1) / 2:
         # Groups that the inputs do not describe make every new row a new material.
-        described = codes(states, samples.groups).max() == states.max()
+        described = row_codes(states, samples.groups).max() == states.max()
         untested_material = (
             novelty("an untested material", layout.material or state_inputs) if described and state_inputs else None
         )

@@ -16,11 +16,14 @@ from pavelab.model.method import Method
 from pavelab.model.problem import Goal, Problem
 from pavelab.model.training import Plan, train
 from pavelab.predictors.surface import Surface
-from pavelab.records import Bools, Floats
+from pavelab.records import Bools, Floats, Ints
+from pavelab.report.document import Text
 from pavelab.studies.frame.declaration import SearchRecord
 from pavelab.validation.metrics import score
 from pavelab.validation.search import Search
 from pavelab.validation.splits import Split
+
+MOST_ROWS = 1200
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,27 @@ class Trial:
         return pd.concat([training, *(each.scores.head(1) for each in self.assessments)], ignore_index=True).assign(
             **names
         )
+
+
+def paper_sized(problem: Problem, seed: int, sets: Ints | None = None, fewest: int = 1) -> tuple[Problem, list[Text]]:
+    """A random sample of a large problem, and the sentence that says so. The papers' learners are slow on more.
+
+    Rows are drawn one by one, or in whole ``sets``; those are thinned if fewer than ``fewest`` would fit.
+    """
+    size = len(problem.x)
+    if size <= MOST_ROWS:
+        return problem, []
+    random, sets = np.random.default_rng(seed), np.arange(size) if sets is None else sets
+    # A target that few rows have, such as one loss for each mix, must not be thinned away.
+    results = np.bincount(np.concatenate([goal.rows for goal in problem.goals]), minlength=size)
+    order = np.lexsort([random.random(size), -results, random.permutation(sets.max() + 1)[sets]])
+    place = pd.Series(order).groupby(sets[order]).cumcount().to_numpy()
+    rows = np.sort(order[place < MOST_ROWS // min(fewest, sets.max() + 1)][:MOST_ROWS])
+    remark = (
+        f"The paper's method, and what is compared with it, ran on a random {len(rows):,} of the {size:,} rows. The"
+        " saved model and the statistics use them all."
+    )
+    return problem.take(rows), [Text(remark)]
 
 
 def run_trial(

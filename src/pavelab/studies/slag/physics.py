@@ -60,9 +60,10 @@ def equation_and_bounds(
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[Block]]:
     """Each row's prediction and bounds, each input's effect, and what the report shows of them."""
     goal = problem.goals[0]
-    x = np.where(np.isnan(problem.x), np.nanmedian(problem.x, axis=0), problem.x)
-    labels = [spec.label for spec in problem.inputs]
-    kept = [j for j, spec in enumerate(problem.inputs) if spec.name in found.present("slag", "air_voids", "coarse")]
+    numbers = [j for j, spec in enumerate(problem.inputs) if not spec.levels]
+    x = np.where(np.isnan(problem.x), np.nanmedian(problem.x, axis=0), problem.x)[:, numbers]
+    labels = [problem.inputs[j].label for j in numbers]
+    kept = [k for k, j in enumerate(numbers) if problem.inputs[j].name in found.present("slag", "air_voids", "coarse")]
     terms = Regression(x, goal.samples.y).terms(labels, groups=problem.groups)
     line = Regression(x[:, kept], goal.samples.y).coefficients
     written = " ".join(

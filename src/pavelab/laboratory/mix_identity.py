@@ -1,0 +1,85 @@
+"""Which specimens are of one mix, and which of its wet ones were conditioned alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pavelab.laboratory.tensile import read_tensile
+from pavelab.materials.viscoelastic import isotherms
+from pavelab.records import Ints
+from pavelab.tables.glossary import Kind, recognise
+from pavelab.tables.grouping import name_stems, same_rows
+from pavelab.tables.schema import Matched
+from pavelab.wording import names
+
+_RECIPE_ROLES = ("mix", "binder", "binder_by_aggregate", "rap", "rejuvenator", "dose", "temperature")
+
+
+@dataclass(frozen=True, eq=False)
+class MixIdentity:
+    """Each row's mix, as told by the columns of ``recipe``; and its treatment, as told by those of ``conditioning``."""
+
+    mixes: Ints
+    treatments: Ints
+    recipe: list[str]
+    conditioning: list[str]
+
+    @property
+    def columns(self) -> list[str]:
+        """All that tell rows apart."""
+        return [*self.recipe, *self.conditioning]
+
+    @property
+    def note(self) -> str:
+        """What was assumed."""
+        one_mix = f"rows with the same {names(self.recipe)}" if self.recipe else "all rows"
+        apart = f", with a TSR for each {names(self.conditioning)}" if self.conditioning else ""
+        return f"Took {one_mix} as one mix{apart}."
+
+
+def find_mixes(found: Matched) -> MixIdentity:
+    """Specimens of one mix share all that was chosen for them: its name, its recipe and the test's conditions.
+
+    A column in which all dry specimens have one value and no wet one has it, such as freeze-thaw
+    cycles, parts only the wet ones: each treatment is set against the same dry strength.
+    """
+    settings, strengths = _settings(found), read_tensile(found)
+    only_wet, dry = ~np.isnan(strengths.wet) & np.isnan(strengths.dry), ~np.isnan(strengths.dry)
+    codes = {column: same_rows(settings, [column]) for column in settings.columns}
+    conditioning = [
+        column
+        for column, its in codes.items()
+        if only_wet.any() and len(set(its[dry])) == 1 and its[dry][0] not in its[only_wet]
+    ]
+    recipe = [column for column in codes if column not in conditioning]
+    mixes = same_rows(settings, recipe)
+    parting = [
+        column
+        for column in conditioning
+        if pd.Series(codes[column][only_wet]).groupby(mixes[only_wet]).nunique().max() > 1
+    ]
+    return MixIdentity(mixes, same_rows(settings, parting), recipe, parting)
+
+
+def _settings(found: Matched) -> pd.DataFrame:
+    """The columns that were chosen and not measured."""
+    frame, settings = found.table.frame, dict[str, object]()
+    for column in frame.columns:
+        values, quantity = frame[column], recognise(column)
+        is_number, times = found.table.is_numeric(column), values.value_counts()
+        if column in found.columns.values() and column not in found.present(*_RECIPE_ROLES):
+            continue
+        if quantity.name == "temperature" and is_number:
+            settings[column] = pd.Series(isotherms(np.nan_to_num(found.table.numbers(column), nan=-300)), frame.index)
+        elif column in found.columns.values():
+            settings[column] = values
+        elif quantity.name == "specimen":
+            if "mix" not in found and not is_number and 1 < (stems := name_stems(values)).nunique() < len(frame):
+                settings[column] = stems
+        elif quantity.kind is Kind.RECIPE or (quantity.kind in (Kind.CONDITION, Kind.UNKNOWN) and not is_number):
+            if len(times) < len(frame):
+                settings[column] = values
+        elif quantity.kind in (Kind.CONDITION, Kind.UNKNOWN) and quantity.name != "reading" and times.min() > 1:
+            settings[column] = values
+    return pd.DataFrame(settings, frame.index)

@@ -1,0 +1,24 @@
+"""What a laboratory varied that its paper did not."""
+
+from collections.abc import Sequence
+
+from pavelab.tables.glossary import Kind, recognise
+from pavelab.tables.grouping import same_rows
+from pavelab.tables.schema import Matched
+
+_NO_FACTORS = ("reading", "fixture", "frequency", "FTIR index")
+
+
+def other_factors(found: Matched, inputs: Sequence[str]) -> list[str]:
+    """The ingredients and conditions, with no role, that part rows whose ``inputs`` are the same.
+
+    Left out, they would be averaged over, and a prediction would be for neither of their levels.
+    """
+    frame, factors = found.table.frame, list[str]()
+    for column in (column for column in frame.columns if column not in (*found.columns.values(), *inputs)):
+        quantity, times = recognise(column), frame[column].value_counts()
+        is_set = quantity.kind in (Kind.RECIPE, Kind.CONDITION) and quantity.name not in _NO_FACTORS
+        before, after = (same_rows(frame, [*inputs, *factors, *more]).max() + 1 for more in ([], [column]))
+        if is_set and times.median() >= 3 and after > 1.2 * before:
+            factors.append(column)
+    return factors
