@@ -33,6 +33,7 @@ nav:
       - Methods: methods.md
       - File formats: formats.md
       - Python: reference.md
+      - Formulas: formulas.md
       - Benchmarks: benchmarks.md
       - Architecture: architecture.md
 

@@ -27,7 +27,7 @@ def main() -> None:
             errors.append((name, *(np.sqrt(np.mean((each - test[name]) ** 2)) for each in (ours, quadratic))))
     print(pd.DataFrame(errors, columns=["mean RMSE", "pavelab", "quadratic"]).groupby("mean RMSE").mean().round(3))
     table = oil_dosage.simulate(0).iloc[:, :5].to_numpy().T
-    anchors = oil_dosage.Anchors(table[0], table[[1, 3]], table[[2, 4]])
+    anchors = oil_dosage.as_published.Anchors(table[0], table[[1, 3]], table[[2, 4]])
     print(f"\na million draws: {min(timeit.repeat(lambda: anchors.draw(1_000_000, 0), number=1)):.2f} s")
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from sklearn.model_selection import RandomizedSearchCV, StratifiedKFold
 
 import pavelab
-from pavelab.studies import aged_binder as paper
+from pavelab.studies.aged_binder import as_published as paper
 
 
 def main() -> None:

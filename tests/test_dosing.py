@@ -9,7 +9,7 @@ from scipy import stats
 import pavelab
 from pavelab import InputError
 from pavelab.decisions.dose_curve import DoseCurve
-from pavelab.studies.oil_dosage import Anchors
+from pavelab.studies.oil_dosage.as_published import Anchors
 
 PEN, SP = "Penetration (dmm)", "Softening point (°C)"
 

@@ -5,8 +5,9 @@ import statsmodels.api as sm
 from statsmodels.formula.api import ols
 
 from pavelab.stats.anova import one_way, one_way_from_summaries, split_plot
+from pavelab.stats.describe import looks_uniform
 from pavelab.stats.regression import FTest, Regression, eliminate
-from pavelab.stats.screens import entropy_weights, looks_uniform
+from pavelab.stats.weighting import entropy_weights
 
 
 @pytest.mark.parametrize(

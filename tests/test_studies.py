@@ -149,7 +149,7 @@ def test_published_equations_by_name(run):
     assert row["Conductivity_predicted"] == pytest.approx(1.44 + 0.005365 * 30 - 0.03772 * 4 + 0.001581 * 55)
     model = pavelab.load(pavelab.load("published:rap-strength").save("m.pavelab"))
     assert "unvalidated published equation" in model.report("r.html").read_text(encoding="utf-8")
-    assert np.all(model.predict(rap_strength.design())["in_domain"])
+    assert np.all(model.predict(rap_strength.table.design())["in_domain"])
 
 
 def test_slag_predictions_stay_with_their_rows_when_sheets_are_stacked(tmp_path):
@@ -159,7 +159,7 @@ def test_slag_predictions_stay_with_their_rows_when_sheets_are_stacked(tmp_path)
         frame[25:].to_excel(book, sheet_name="South", index=False)
     mixes = pavelab.study("slag-conductivity", pavelab.read(tmp_path / "book.xlsx", "all")).findings.tables["mixes"]
     assert len(mixes) == 50
-    assert (mixes["predicted"] - mixes[slag_conductivity.TARGET.header]).abs().max() < 0.1
+    assert (mixes["predicted"] - mixes[slag_conductivity.physics.TARGET.header]).abs().max() < 0.1
 
 
 def test_oil_dosage_does_not_pool_two_oils():

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from pavelab.errors import InputError, PavelabError
 
 if TYPE_CHECKING:
-    from pavelab.api.binders import curve, grade
+    from pavelab.api.curves import curve
     from pavelab.api.designing import design, suggest
     from pavelab.api.dosing import dose
     from pavelab.api.fitting import fit
+    from pavelab.api.grading import grade
     from pavelab.api.inspecting import inspect
     from pavelab.api.mixing import mix
     from pavelab.api.model import Model, load
@@ -45,8 +46,8 @@ _HOMES = {
     "Model": "api.model",
     "Table": "tables.table",
     "cluster": "parallel",
-    "curve": "api.binders",
-    "grade": "api.binders",
+    "curve": "api.curves",
+    "grade": "api.grading",
     "study": "api.studying",
     "template": "api.templates",
     "mix": "api.mixing",

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from pavelab.tables.reader import SIMULATED
+from pavelab.tables.assembly import SIMULATED
 
 
 def simulate_mixes(seed: int = 0) -> pd.DataFrame:

@@ -22,6 +22,12 @@ def amount(value: float, unit: str = "", digits: int = 3) -> str:
     return f"{number(value, digits)}{'' if unit == '°' else ' '}{unit}".rstrip()
 
 
+def sum_of_terms(terms: Iterable[tuple[float, str]], digits: int = 3) -> str:
+    """One side of an equation, from each coefficient and what follows it: ``2 − 0.5 × a + b``."""
+    written = (f"{'−' if value < 0 else '+'} {number(abs(value), digits)}{term}" for value, term in terms)
+    return " ".join(each.replace(" 1 × ", " ", 1) for each in written).removeprefix("+ ")
+
+
 def chance(probability: float) -> str:
     """A probability in whole per cent, never rounded up to a certainty."""
     return "over 99 %" if probability > 0.99 else f"{100 * probability:.0f} %"

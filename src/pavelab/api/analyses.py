@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from pavelab.api.binders import run_curve, run_grade
+from pavelab.api.curves import run_curve
 from pavelab.api.dosing import DoseOptions, run_dose
 from pavelab.api.fitting import fit_table
+from pavelab.api.grading import run_grade
 from pavelab.api.mixing import run_mix
 from pavelab.api.options import CurveOptions, FitOptions, GradeOptions, MixOptions, Options, StudyOptions
 from pavelab.api.result import Result

@@ -14,9 +14,9 @@ from pavelab.laboratory.binder_parameters import binder_parameters, modulus_and_
 from pavelab.model import file
 from pavelab.model.assessment import Assessment
 from pavelab.model.fitted import Fitted, Target
-from pavelab.model.inspection import nearest_rows
 from pavelab.model.matrix import to_matrix
 from pavelab.model.prediction import Forecaster, predict
+from pavelab.model.training_rows import nearest_rows
 from pavelab.report import model_sections
 from pavelab.report.document import Document, Section, Verdict
 from pavelab.report.verdict import verdict

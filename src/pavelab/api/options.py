@@ -1,26 +1,25 @@
-"""A run's options, checked, and their form as a configuration file."""
+"""Each command's options, checked."""
 
-import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 import tomli_w
 from pydantic import BeforeValidator, Field, ValidationError
 
+from pavelab.api.configuration import read_config, read_toml, relocated
 from pavelab.api.output import check_replaceable
 from pavelab.api.result import CONFIGURATION, FOLDER_FILES, Result
 from pavelab.errors import InputError
 from pavelab.materials.limits import Limits, limits_with
 from pavelab.model.method import Jobs, Method, Seed
 from pavelab.records import Names, Pairs, Record
-from pavelab.tables.reader import read, read_bytes
+from pavelab.tables.reader import read
 from pavelab.tables.stacking import stack
 from pavelab.tables.table import Table
 from pavelab.wording import listing
 
 Checked = TypeVar("Checked", bound=Record)
-_PATHS = ("file", "files", "out", "limits")
 
 
 def checked(kind: type[Checked], settings: Mapping[str, Any], what: str) -> Checked:
@@ -56,7 +55,7 @@ class Options(Record):
     @classmethod
     def gather(cls, config: Path | None = None, **given: Any) -> Self:
         """Options from a configuration file, overridden by those of ``given`` that are not None."""
-        settings = {**(_read_config(config) if config else {}), **{k: v for k, v in given.items() if v is not None}}
+        settings = {**(read_config(config) if config else {}), **{k: v for k, v in given.items() if v is not None}}
         return checked(cls, settings, f"an option of {cls.command}")
 
     @property
@@ -88,7 +87,7 @@ class Options(Record):
     def to_toml(self) -> bytes:
         """The configuration that repeats this run, wherever it is copied to."""
         settings = self.model_dump(mode="json", exclude_none=True, exclude={"out", "jobs"})
-        settings = _relocated(settings, lambda path: str(Path(path).resolve()))
+        settings = relocated(settings, lambda path: str(Path(path).resolve()))
         hint = f"# To repeat this run: pavelab {self.command} --config run.toml --out FOLDER\n"
         return (hint + tomli_w.dumps(settings)).encode()
 
@@ -136,7 +135,7 @@ class RoutineOptions(Options):
         if self.limits is None:
             return limits_with()
         try:
-            return limits_with(_read_toml(self.limits), self.limits.name)
+            return limits_with(read_toml(self.limits), self.limits.name)
         except ValidationError as invalid:
             error = invalid.errors()[0]
             raise InputError(f"{self.limits.name}: {'.'.join(map(str, error['loc']))}: {error['msg']}.") from None
@@ -168,22 +167,3 @@ class GradeOptions(RoutineOptions):
     command = "grade"
 
     state: Annotated[Literal["original", "rtfo", "pav"], BeforeValidator(lambda text: str(text).lower())] | None = None
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_bytes(path).decode("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise InputError(f"{path.name} is not valid TOML in UTF-8: {error}.") from None
-
-
-def _read_config(path: Path) -> dict[str, Any]:
-    # Paths in a configuration are relative to it, not to where the command is typed.
-    return _relocated(_read_toml(path), lambda relative: str(path.parent / relative))
-
-
-def _relocated(settings: dict[str, Any], move: Callable[[str], str]) -> dict[str, Any]:
-    def moved(value: Any) -> Any:
-        return [moved(item) for item in value] if isinstance(value, list) else move(str(value))
-
-    return {key: moved(value) if key in _PATHS else value for key, value in settings.items()}

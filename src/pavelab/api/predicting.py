@@ -11,8 +11,8 @@ from pavelab.errors import InputError
 from pavelab.laboratory.binder_parameters import binder_parameters, modulus_and_phase
 from pavelab.laboratory.conductivity import AIR_VOIDS, CONSTITUENTS, SLAG, conductivity_bounds
 from pavelab.model.matrix import conversion_notes
+from pavelab.tables.assembly import from_frame
 from pavelab.tables.headers import find_column, matching_columns
-from pavelab.tables.reader import from_frame
 from pavelab.tables.schema import match_roles
 from pavelab.tables.table import Table
 from pavelab.tables.units import dimension

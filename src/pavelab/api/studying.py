@@ -16,7 +16,8 @@ from pavelab.parallel import repeatably
 from pavelab.report.document import Document, Section
 from pavelab.studies import find_study
 from pavelab.studies.frame.declaration import Findings, Study
-from pavelab.tables.reader import SIMULATED, TableLike, as_table, from_frame
+from pavelab.tables.assembly import SIMULATED, from_frame
+from pavelab.tables.reader import TableLike, as_table
 from pavelab.tables.schema import match_roles
 from pavelab.tables.table import Table
 

@@ -12,8 +12,8 @@ from pavelab.api.predicting import predict_rows
 from pavelab.app import jobs, widgets
 from pavelab.app.store import Store
 from pavelab.app.widgets import FIELD, Work, choice, drop_zone, points
-from pavelab.decisions.space import Variable
-from pavelab.model.inspection import typical_row
+from pavelab.decisions.variable import Variable
+from pavelab.model.training_rows import typical_row
 from pavelab.wording import amount, number
 
 _ROWS_SHOWN = 20

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-import pavelab
 from pavelab.cli import terminal
 from pavelab.cli.application import (
     Cluster,
@@ -47,10 +46,9 @@ def study(
     from pavelab.api.studying import run_study
 
     options = StudyOptions.gather(**arguments)
-    with terminal.progress(), pavelab.cluster(cluster):
-        options.check_out()
-        result = run_study(options.read_table() if options.file else None, options)
-        report = options.write(result)
+    result, report = terminal.run_into_folder(
+        options, cluster, lambda: run_study(options.read_table() if options.file else None, options)
+    )
     terminal.say_opening(result.contents, report)
 
 
@@ -70,14 +68,11 @@ def curve(
 ) -> None:
     """Fit master curves and binder indices to frequency sweeps."""
     arguments = given(locals(), "cluster")
-    from pavelab.api.binders import run_curve
+    from pavelab.api.curves import run_curve
     from pavelab.api.options import CurveOptions
 
     options = CurveOptions.gather(**arguments)
-    with terminal.progress(), pavelab.cluster(cluster):
-        options.check_out()
-        result = run_curve(options.read_table(), options)
-        report = options.write(result)
+    result, report = terminal.run_into_folder(options, cluster, lambda: run_curve(options.read_table(), options))
     terminal.say_opening(result.contents, report)
 
 
@@ -96,7 +91,7 @@ def grade(
 ) -> None:
     """Give continuous and standard binder grades."""
     arguments = given(locals(), "as_json")
-    from pavelab.api.binders import run_grade
+    from pavelab.api.grading import run_grade
     from pavelab.api.options import GradeOptions
 
     options = GradeOptions.gather(**arguments)
@@ -127,7 +122,7 @@ def mix(
 
     options = MixOptions.gather(**arguments)
     result = run_mix(options.read_table(), options)
-    if options.out and options.out.suffix.lower() not in (".csv", ".xlsx"):
+    if options.out and not terminal.is_table_file(options.out):
         terminal.say_opening(result.contents, options.write(result), result.calculated.notes)
         return
     verdict = mix_verdict(result.calculated)

@@ -96,7 +96,7 @@ def design(
     from pavelab.api import designing
 
     result = designing.design(**arguments)
-    if out and out.suffix.lower() not in (".csv", ".xlsx"):
+    if out and not terminal.is_table_file(out):
         terminal.say_opening(result.contents, result.write(out))
     else:
         terminal.deliver(

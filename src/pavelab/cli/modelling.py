@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-import pavelab
 from pavelab.cli import terminal
 from pavelab.cli.application import Cluster, Config, Jobs, OutFolder, Seed, command, given
 from pavelab.wording import count, listing
@@ -55,16 +54,11 @@ def fit(
 ) -> None:
     """Validate, train and explain a model, and write its report."""
     arguments = given(locals(), "cluster")
+    from pavelab.api.fitting import fit_table
     from pavelab.api.options import FitOptions
 
     options = FitOptions.gather(**arguments)
-    with terminal.progress(), pavelab.cluster(cluster):
-        options.check_out()
-        table = options.read_table()
-        from pavelab.api.fitting import fit_table
-
-        model = fit_table(table, options)
-        report = options.write(model)
+    model, report = terminal.run_into_folder(options, cluster, lambda: fit_table(options.read_table(), options))
     terminal.say_opening(model.contents, report, [f"Inputs: {listing(model.inputs, most=40)}.", *model.notes])
 
 

@@ -5,19 +5,23 @@ import re
 import sys
 import textwrap
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+import pavelab
 from pavelab.progress import listening
 from pavelab.wording import cell, count
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from pavelab.api.options import Options
+    from pavelab.api.result import Result
     from pavelab.report.document import Document
 
+Outcome = TypeVar("Outcome", bound="Result")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -79,6 +83,11 @@ def say_opening(document: "Document", report: Path | None, notes: Iterable[str] 
         say(f"\nReport: {report}")
 
 
+def is_table_file(out: Path) -> bool:
+    """Whether ``--out`` names a table, and not a result folder."""
+    return out.suffix.lower() in (".csv", ".xlsx")
+
+
 def deliver(frame: "pd.DataFrame", out: Path | None, inputs: Iterable[Path], notes: Iterable[str]) -> None:
     """A table to a file, or as CSV on standard output; its notes go to standard error."""
     from pavelab.api.output import write_table
@@ -105,8 +114,16 @@ def warn_if_simulated(simulated: bool) -> None:
         warn(SIMULATED_WARNING)
 
 
+def run_into_folder(options: "Options", cluster: str | None, work: Callable[[], Outcome]) -> tuple[Outcome, Path]:
+    """Long work's result, and its report's path. A folder that cannot be written is refused before the work starts."""
+    with _progress(), pavelab.cluster(cluster):
+        options.check_out()
+        result = work()
+        return result, options.write(result)
+
+
 @contextmanager
-def progress() -> Iterator[None]:
+def _progress() -> Iterator[None]:
     """Show progress on standard error: a bar in a terminal, else a line for each step and every few seconds."""
     if sys.stderr.isatty():
         from rich.console import Console

@@ -1,7 +1,6 @@
 """A table of DSR, BBR, MSCR and penetration results, sorted by sample and ageing state."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,22 +9,25 @@ import numpy as np
 import pandas as pd
 
 from pavelab.errors import InputError
-from pavelab.laboratory import columns
 from pavelab.laboratory.binder_columns import RESULTS, ROLES
+from pavelab.laboratory.binder_conditions import (
+    ageing_states,
+    at_standard_frequency,
+    at_standard_loading,
+    refuse_unnamed_ageing,
+    taken_apart,
+)
 from pavelab.laboratory.samples import Sample, could_label, is_known_label, split_samples
-from pavelab.materials.ageing import SHORT_TERM_HOURS, parse_ageing
 from pavelab.materials.viscoelastic import fatigue_parameter, isotherms, rutting_parameter
-from pavelab.records import Bools, Floats, Ints
-from pavelab.tables.columns import cell_text
+from pavelab.records import Floats, Ints
 from pavelab.tables.glossary import recognise
 from pavelab.tables.grouping import same_rows
 from pavelab.tables.headers import parse_header, words
-from pavelab.tables.headings import split_ageing, split_temperature
 from pavelab.tables.numerals import parse_numeral
 from pavelab.tables.schema import Matched, match_roles, unused_note
 from pavelab.tables.table import Table
 from pavelab.tables.units import convert, dimension
-from pavelab.wording import count, listing, names
+from pavelab.wording import listing, names
 
 _USUAL_STATE = {
     **dict.fromkeys(("fatigue", "stiffness", "m_value"), "pav"),
@@ -33,7 +35,6 @@ _USUAL_STATE = {
 }
 _NEEDS_TEMPERATURE = ("modulus", "rutting", "fatigue", "stiffness", "m_value")
 _UNSTATED = 1e9
-_STANDARD_STATES = {0.0: "original", SHORT_TERM_HOURS: "rtfo", SHORT_TERM_HOURS + 20: "pav"}
 _MOST_DISAGREEMENT = 2.0
 
 
@@ -78,7 +79,7 @@ def read_binder_tests(
     """Each sample's readings, and notes. Ageing and temperature are columns, or are in a result's header."""
     parts: dict[tuple[str, str], dict[str, str]] = {("", ""): {}}
     for column in table.columns:
-        aged, at, rest = ("", "", column) if column in map(table.find, chosen.values()) else _taken_apart(column)
+        aged, at, rest = ("", "", column) if column in map(table.find, chosen.values()) else taken_apart(column)
         parts.setdefault((aged, at), {})[column] = rest
     matches = {
         key: match_roles(table.select(renames), ROLES, {} if any(key) else chosen) for key, renames in parts.items()
@@ -87,7 +88,7 @@ def read_binder_tests(
     if not any(role.name in match for match in matches.values() for role in RESULTS if role.name != "phase"):
         raise found.lacking("rutting", "stiffness", "jnr", "penetration")
     notes = [*table.notes, *dict.fromkeys(note for match in matches.values() for note in match.notes)]
-    labelled, standard = _states(found, state), _at_standard_frequency(found, notes)
+    labelled, standard = ageing_states(found, state), at_standard_frequency(found, notes)
     frames = []
     for (aged, at), match in matches.items():
         states = np.full(len(labelled), aged) if aged else labelled
@@ -95,8 +96,8 @@ def read_binder_tests(
         if numeral := parse_numeral(at):
             temperature = convert(np.full(len(labelled), numeral.value(".")), numeral.unit, "°C")
         if not aged and "ageing" not in found:
-            _refuse_unnamed_ageing(match)
-        for result, values in _at_standard_loading(found, _results(match), notes).items():
+            refuse_unnamed_ageing(match)
+        for result, values in at_standard_loading(found, _results(match), notes).items():
             rows = np.flatnonzero(~np.isnan(values) & standard)
             _check_readings(result, values[rows], temperature[rows], table.lines[rows])
             usual = _USUAL_STATE.get(result, "original") if result in match or result != "fatigue" else "original"
@@ -135,46 +136,6 @@ def _by_sample(readings: pd.DataFrame, samples: list[Sample]) -> list[BinderTest
     return [BinderTests(sample.name, each) for sample, each in zip(samples, own, strict=True)]
 
 
-def _taken_apart(header: str) -> tuple[str, str, str]:
-    """The ageing state and the temperature that a result's header names, and the header without them."""
-    label, rest = split_ageing(header)
-    at, bare = split_temperature(rest)
-    if not any(role.is_spelled(bare) for role in (*RESULTS, columns.TEMPERATURE)) or (
-        at and columns.TEMPERATURE.is_spelled(bare)
-    ):
-        return "", "", header
-    if columns.PENETRATION.is_spelled(bare):  # only that at 25 °C counts, as its spelling says
-        at, bare = "", rest
-    return label and _STANDARD_STATES.get(round(parse_ageing(label) or 0.0, 6), label), at, bare
-
-
-def _refuse_unnamed_ageing(found: Matched) -> None:
-    for column in found.present("rutting", "modulus"):
-        if re.search(r"\b(aged|age?ing|residue)\b", words(column)) and not re.search(
-            r"\b(before|un|non|no)\b", words(column)
-        ):
-            raise InputError(f"'{column}' does not say how the binder was aged. Write RTFO or PAV in its header.")
-
-
-def _at_standard_loading(found: Matched, results: dict[str, Floats], notes: list[str]) -> dict[str, Floats]:
-    """Where each load has its own row: the beam's results at 60 s, and Jnr by its stress."""
-    results, time, stress = dict(results), found.numbers("time"), found.numbers("stress")
-    for result in results.keys() & {"stiffness", "m_value"}:
-        # Hours are those of ageing, not of loading.
-        other = (np.abs(time - 60) > 1) & (time < 1000) & ~np.isnan(results[result])
-        results[result] = np.where(other, np.nan, results[result])
-        if other.any() and np.isnan(results[result]).all():
-            raise InputError(f"No BBR row has a '{found['time']}' of 60 s, at which binders are graded.")
-        if other.any() and (note := "Left out BBR readings at other times than 60 s.") not in notes:
-            notes.append(note)
-    if "jnr" in results and "stress" in found and "jnr_low_stress" not in results:
-        jnr, kpa = results["jnr"], np.where(stress > 50, stress / 1000, stress)
-        results["jnr_low_stress"] = np.where(np.abs(kpa - 0.1) < 0.01, jnr, np.nan)
-        results["jnr"] = np.where(np.abs(kpa - 3.2) > 0.1, np.nan, jnr)
-        notes.append(f"Told Jnr at 0.1 kPa from that at 3.2 kPa by '{found['stress']}'; any other stress was left out.")
-    return results
-
-
 def _results(match: Matched) -> dict[str, Floats]:
     for role in ("modulus", "rutting", "fatigue"):
         match.require_unit(role, "Pa and kPa are five grades apart")
@@ -187,36 +148,6 @@ def _results(match: Matched) -> dict[str, Floats]:
     for name, formula in (("rutting", rutting_parameter), ("fatigue", fatigue_parameter)):
         results[name] = np.where(np.isnan(match.numbers(name)), formula(modulus, phase), match.numbers(name))
     return results
-
-
-def _states(found: Matched, state: str | None) -> "np.ndarray[tuple[int], np.dtype[np.str_]]":
-    """Each row's state: original, rtfo or pav; else its own label, or nothing if it has none."""
-    standard = _STANDARD_STATES | {0.0: state or "original"}
-    labels = (
-        [cell_text(cell) for cell in found.table.frame[found["ageing"]]]
-        if "ageing" in found
-        else [""] * len(found.table.frame)
-    )
-    meaning = {"": state or ""}
-    for label in set(labels) - {""}:
-        hours = parse_ageing(label)
-        if hours is None and state is None:
-            raise InputError(
-                f"'{label}' in '{found['ageing']}' is not an ageing state that pavelab knows. Write Original, RTFO or"
-                " PAV, or give --state."
-            )
-        meaning[label] = standard.get(round(hours or 0.0, 6), label)
-    return np.array([meaning[label] for label in labels], dtype=object)
-
-
-def _at_standard_frequency(found: Matched, notes: list[str]) -> Bools:
-    found.require_unit("frequency", "grades are set at 10 rad/s, which is 1.59 Hz")
-    other = np.abs(found.numbers("frequency") / 10 - 1) > 0.02
-    if other.all():
-        raise InputError("No row is at 10 rad/s (1.59 Hz), the frequency at which binders are graded.")
-    if other.any():
-        notes.append(f"Left out {count(other.sum(), 'row')} at other frequencies than 10 rad/s.")
-    return ~other
 
 
 def _note_unused(readings: pd.DataFrame, table: Table, notes: list[str]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pavelab.materials.limits import Limits
 from pavelab.records import Floats, Ints, Numbers
@@ -53,7 +54,7 @@ def check_limits(values: Mapping[str, Floats], limits: Limits, mixes: Ints, note
     return frame
 
 
-def _within(values: Floats, low: Numbers, high: Numbers) -> "np.ndarray[tuple[int, ...], np.dtype[np.str_]]":
+def _within(values: Floats, low: Numbers, high: Numbers) -> NDArray[np.str_]:
     return np.where(
         np.isnan(values + low) | np.isnan(high), "", np.where((values >= low) & (values <= high), "pass", "fail")
     )

@@ -29,12 +29,14 @@ class Axis:
     label: str
     log: bool = False
 
-    def layout(self) -> dict[str, Any]:
-        """As Plotly takes it."""
-        return {
-            "title": {"text": plain(self.label)},
-            **({"type": "log", "minorloglabels": "complete"} if self.log else {}),
-        }
+    def layout(self, values: ArrayLike = ()) -> dict[str, Any]:
+        """As Plotly takes it. A log axis over ordinary ``values`` reads 30, not 3×10."""
+        layout: dict[str, Any] = {"title": {"text": plain(self.label)}}
+        if self.log:
+            numbers = np.asarray(values, dtype=np.float64)
+            ordinary = not ((numbers < 1e-3) | (numbers > 1e5)).any()
+            layout |= {"type": "log", "minorloglabels": "complete", "exponentformat": "none" if ordinary else "power"}
+        return layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,11 @@ def xy(
         for each in series
         if each.style != "guide"
     ).set_axis(["series", x.label, y.label], axis=1)
-    layout = {"xaxis": x.layout(), "yaxis": y.layout(), "showlegend": sum(trace["showlegend"] for trace in traces) > 1}
+    layout = {
+        "xaxis": x.layout(data.iloc[:, 1]),
+        "yaxis": y.layout(data.iloc[:, 2]),
+        "showlegend": sum(trace["showlegend"] for trace in traces) > 1,
+    }
     return Figure(title, caption, traces, data, layout, columns, height)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pavelab.explain.explanation import Explanation
 from pavelab.model.assessment import Assessment
 from pavelab.model.fitted import Fitted
-from pavelab.model.inspection import input_ranges
+from pavelab.model.training_rows import input_ranges
 from pavelab.report import charts
 from pavelab.report.charts import Axis, Series
 from pavelab.report.document import Block, Figure, Listing, Points, Section, Text

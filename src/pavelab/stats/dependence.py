@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pavelab.records import Floats
-from pavelab.wording import number
+from pavelab.wording import number, sum_of_terms
 
 _EXACT = 0.01
 """The residual, in standard deviations of the column, that rounding in a sheet can explain."""
@@ -27,12 +27,9 @@ class Identity:
 
     def equation(self, names: Sequence[str]) -> str:
         """The identity written out."""
-        terms = [
-            f"{'−' if weight < 0 else '+'} {number(abs(weight))} × {names[column]}".replace(" 1 × ", " ", 1)
-            for column, weight in zip(self.columns, self.weights, strict=True)
-        ]
+        terms = zip(self.weights, (f" × {names[column]}" for column in self.columns), strict=True)
         total = 0 if abs(self.total) <= self.slack else self.total
-        return f"{' '.join(terms).removeprefix('+ ')} = {number(total)}"
+        return f"{sum_of_terms(terms)} = {number(total)}"
 
 
 def find_identities(x: Floats) -> list[Identity]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from pavelab.records import Bools, Floats, Ints
 
@@ -84,3 +85,15 @@ def kernel_density(x: Floats, y: Floats, cells: int = 40) -> pd.DataFrame:
     counts, y_edges, x_edges = np.histogram2d(y, x, cells, ranges)
     smooth = gaussian_filter(counts, 0.2 * cells * len(x) ** (-1 / 6))
     return pd.DataFrame(smooth / smooth.max(), (y_edges[1:] + y_edges[:-1]) / 2, (x_edges[1:] + x_edges[:-1]) / 2)
+
+
+def looks_uniform(values: Floats) -> bool:
+    """Whether 50 or more values are spread as evenly as uniform random draws, and hardly repeat.
+
+    Results pooled from real studies cluster at design values. The test is Kolmogorov and Smirnov's at 5 %.
+    """
+    values = np.sort(values[np.isfinite(values)])
+    if len(values) < 50 or len(np.unique(values)) < 20:
+        return False
+    distance = np.abs((values - values[0]) / np.ptp(values) - np.linspace(0, 1, len(values))).max()
+    return bool(special.kolmogorov(distance * np.sqrt(len(values))) > 0.05)

@@ -1,4 +1,4 @@
-"""One module a paper. A module here that defines ``STUDY`` is a study, named as the module with hyphens."""
+"""One module a paper. A module or package here defines ``STUDY``, which is named as it is, with hyphens."""
 
 import importlib
 import pkgutil
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def study_names() -> list[str]:
     """Every study's name."""
-    return [module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__) if not module.ispkg]
+    return [module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__) if module.name != "frame"]
 
 
 def find_study(name: str) -> "Study":

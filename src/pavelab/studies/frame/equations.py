@@ -10,8 +10,8 @@ from pavelab.learners.samples import Samples, train
 from pavelab.model.fitted import Fitted, Origin, Target
 from pavelab.model.matrix import declare_input, to_matrix
 from pavelab.records import Floats
+from pavelab.tables.assembly import from_frame
 from pavelab.tables.headers import parse_header
-from pavelab.tables.reader import from_frame
 
 
 def equation_model(

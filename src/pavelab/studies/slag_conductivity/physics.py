@@ -15,7 +15,7 @@ from pavelab.report.charts import Axis, Series
 from pavelab.report.document import Block, Listing, Text
 from pavelab.stats.regression import Regression
 from pavelab.tables.schema import Matched, Role
-from pavelab.wording import count, listing, number
+from pavelab.wording import count, listing, sum_of_terms
 
 TARGET = Role(
     "conductivity",
@@ -66,10 +66,7 @@ def equation_and_bounds(
     kept = [k for k, j in enumerate(numbers) if problem.inputs[j].name in found.present("slag", "air_voids", "coarse")]
     terms = Regression(x, goal.samples.y).terms(labels, groups=problem.groups)
     line = Regression(x[:, kept], goal.samples.y).coefficients
-    written = " ".join(
-        f"{'−' if slope < 0 else '+'} {number(abs(slope), 4)} × {labels[j]}"
-        for j, slope in zip(kept, line[1:], strict=True)
-    )
+    written = sum_of_terms(zip(line, ["", *(f" × {labels[j]}" for j in kept)], strict=True), 4)
     predicted = fitted.targets[0].surface.predict(to_matrix(found.table, problem.inputs).x)
     mixes = pd.DataFrame(
         {
@@ -80,7 +77,7 @@ def equation_and_bounds(
     )
     mixes = pd.concat([mixes, conductivity.conductivity_bounds(found).reset_index(drop=True)], axis=1)
     physics: list[Block] = [
-        Text(f"The paper's equation, refitted to these rows: {goal.column} = {number(line[0], 4)} {written}."),
+        Text(f"The paper's equation, refitted to these rows: {goal.column} = {written}."),
         Listing(
             "Every input's effect",
             terms,

@@ -1,19 +1,17 @@
-"""``pavelab.curve`` and ``pavelab.grade``."""
+"""``pavelab.curve``."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
-from pavelab.api.options import CurveOptions, GradeOptions
+from pavelab.api.options import CurveOptions
 from pavelab.api.output import csv_bytes
 from pavelab.api.result import Result, records, source_summary
 from pavelab.laboratory.curve_set import CurveSet, build_curves
-from pavelab.laboratory.grades import GradeSet, grade_table
 from pavelab.report.curve_sections import curve_remarks, curve_sections
 from pavelab.report.document import Document
-from pavelab.report.grade_sections import grade_sections
 from pavelab.tables.reader import FilePath, TableLike, as_table
 from pavelab.tables.stacking import stack
 from pavelab.tables.table import Table
@@ -64,46 +62,22 @@ class CurveResult(Result):
         return {"prony.csv": csv_bytes(self.prony)}
 
 
-@dataclass(frozen=True, eq=False)
-class GradeResult(Result):
-    """Binder grades."""
-
-    table: Table
-    graded: GradeSet
-
-    @property
-    def grades(self) -> pd.DataFrame:
-        """A row for each sample."""
-        return self.graded.grades
-
-    @property
-    def remarks(self) -> list[str]:
-        """What is provisional, extrapolated or over a limit."""
-        return self.graded.remarks
-
-    def document(self) -> Document:
-        subtitle = f"{count(len(self.grades), 'sample')} from {self.table.source.name}"
-        return Document("Binder grades", subtitle, grade_sections(self.graded), self.table.source.simulated)
-
-    def summary(self) -> dict[str, Any]:
-        figures = {"groups": len(self.grades), "grades": records(self.grades)}
-        return {**source_summary(self.table), **figures, "remarks": self.remarks, "notes": self.graded.notes}
-
-
 def curve(
     data: TableLike | Sequence[TableLike],
     reference: float | None = None,
     *,
     columns: Mapping[str, str] | None = None,
     limits: FilePath | None = None,
+    jobs: int | None = None,
 ) -> CurveResult:
     """A master curve and binder indices for each sample of one or more tables of frequency sweeps.
 
     ``reference`` is in °C; by default 20, or the nearest tested temperature to it. ``columns`` gives
-    the header of any role that is not recognised, and ``limits`` a file of other limits.
+    the header of any role that is not recognised, and ``limits`` a file of other limits. ``jobs`` is the
+    number of worker threads.
     """
     tables = [as_table(each) for each in data] if isinstance(data, list | tuple) else [as_table(data)]  # type: ignore[arg-type]
-    return run_curve(stack(tables), CurveOptions.gather(reference=reference, column=columns, limits=limits))
+    return run_curve(stack(tables), CurveOptions.gather(reference=reference, column=columns, limits=limits, jobs=jobs))
 
 
 def run_curve(table: Table, options: CurveOptions) -> CurveResult:
@@ -111,23 +85,3 @@ def run_curve(table: Table, options: CurveOptions) -> CurveResult:
     return CurveResult(
         table, build_curves(table, options.column, options.reference, options.read_limits().glover_rowe, options.jobs)
     )
-
-
-def grade(
-    data: TableLike,
-    state: Literal["original", "rtfo", "pav"] | None = None,
-    *,
-    columns: Mapping[str, str] | None = None,
-    limits: FilePath | None = None,
-) -> GradeResult:
-    """Continuous and standard grades from DSR, BBR, MSCR or penetration results.
-
-    ``state`` is the ageing state to grade unaged or unlabelled results as: ``"rtfo"`` for a binder
-    recovered from a pavement. ``columns`` and ``limits`` are as for ``curve``.
-    """
-    return run_grade(as_table(data), GradeOptions.gather(state=state, column=columns, limits=limits))
-
-
-def run_grade(table: Table, options: GradeOptions) -> GradeResult:
-    """Grade with checked options."""
-    return GradeResult(table, grade_table(table, options.column, options.state, options.read_limits()))

@@ -1,0 +1,120 @@
+"""The paper's two networks and their average, on its split and out of bag."""
+
+import itertools
+import re
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from pavelab.learners import Learner
+from pavelab.learners.catalogue import standardised
+from pavelab.learners.classical import RadialBasisNetwork
+from pavelab.learners.perceptron import Perceptron
+from pavelab.learners.samples import Trainer
+from pavelab.model.method import Method
+from pavelab.model.problem import Goal, Problem
+from pavelab.parallel import run_all
+from pavelab.report.document import Block, Listing
+from pavelab.report.model_sections import ERROR_HEADERS
+from pavelab.studies.frame import blocks
+from pavelab.studies.frame.published import Trial, run_trial
+from pavelab.validation.evaluation import out_of_bag
+from pavelab.validation.metrics import score
+from pavelab.validation.search import Search
+from pavelab.validation.splits import replicate_split
+from pavelab.validation.trainers import Averaging
+from pavelab.wording import listing, number
+
+# Table 3: the neurons of the perceptron and of the radial-basis network.
+_POOLED_SIZES, _SIZES = (2, 34), {r"moist|wet": (2, 12), r"^aged|^age?ing": (4, 15)}
+_ROUNDS = 12
+_PRINTED = [
+    ("pooled", "perceptron", 52.31, 30.06, 0.80),
+    ("pooled", "radial-basis network", 51.49, 22.64, 0.80),
+    ("pooled", "average", 42.33, 21.70, 0.82),
+    ("moisture-damaged", "average", 40.30, 14.99, 0.88),
+    ("aged", "average", 25.84, 19.53, 0.85),
+]
+
+
+def _networks(subset: str, seed: int) -> list[Learner]:
+    hidden, centres = next(
+        (sizes for pattern, sizes in _SIZES.items() if re.search(pattern, subset.lower())), _POOLED_SIZES
+    )
+    perceptron = Learner(
+        "perceptron", Perceptron((hidden,), iterations=100, random_state=seed), {"layers": [(k,) for k in range(1, 7)]}
+    )
+    radial = standardised(
+        "radial-basis network", RadialBasisNetwork(centres, random_state=seed), neurons=[5, 8, 12, 15, 20, 27, 34, 40]
+    )
+    return [replace(learner, logs=False) for learner in (perceptron, radial)]
+
+
+def network_trials(subset: str, problem: Problem, goal: Goal, method: Method) -> list[Trial]:
+    """The paper gives no split; this holds out a third of the readings at random, the same for all three."""
+    split = replace(replicate_split(np.zeros(len(goal.rows), dtype=np.intp), method.seed), protocol="test rows")
+    trainers: dict[str, Trainer] = {
+        learner.name: Search(learner, seed=method.seed) if method.search else learner
+        for learner in _networks(subset, method.seed)
+    }
+    trainers["average"] = Averaging(list(trainers.values()))
+    return [
+        run_trial(name if subset == "pooled" else f"{name}, {subset}", problem, goal, trainer, [split], method)
+        for name, trainer in trainers.items()
+    ]
+
+
+def bootstrap_scores(subsets: dict[str, Goal], method: Method) -> pd.DataFrame:
+    """Whole binders are resampled, and each is scored only by the networks that were trained without it."""
+    tasks = [
+        partial(out_of_bag, learner, goal.samples, _ROUNDS, method.seed)
+        for name, goal in subsets.items()
+        for learner in _networks(name, method.seed)
+    ]
+    predictions, rows = iter(run_all("Bootstrap", tasks, method.jobs)), []
+    for subset, goal in subsets.items():
+        first, second = next(predictions), next(predictions)
+        scored = ~np.isnan(first)
+        for learner, predicted in (
+            ("perceptron", first),
+            ("radial-basis network", second),
+            ("average", (first + second) / 2),
+        ):
+            if scored.any():
+                rows.append(
+                    {
+                        "readings": subset,
+                        "learner": learner,
+                        "rows": int(scored.sum()),
+                        **score(goal.samples.y[scored], predicted[scored]),
+                    }
+                )
+    return pd.DataFrame(rows)
+
+
+def published_blocks(trials: dict[str, list[Trial]], bagged: pd.DataFrame) -> list[Block]:
+    """The paper's scores beside those of the trials."""
+    everything = list(itertools.chain(*trials.values()))
+    spreads = listing(
+        f"{name}, {len(each[0].assessments[0].measured)} with an SD of {number(each[0].assessments[0].measured.std())}"
+        for name, each in trials.items()
+    )
+    caption = (
+        f"{_ROUNDS} resamples of whole binders, at the paper's sizes. The paper's bootstrap is of readings, and is not"
+        " scored out of bag."
+    )
+    return [
+        blocks.printed(
+            _PRINTED,
+            ["readings", "learner", "RMSE (nN)", "MAPE (%)", "CC"],
+            "Test scores from its Tables 4 and 7 to 9.",
+        ),
+        blocks.score_table(
+            "Training and test scores", everything, f"Test rows: {spreads}. CC ignores bias, so R² is given too."
+        ),
+        Listing("Bootstrap, out of bag", bagged.rename(columns=ERROR_HEADERS), caption),
+        *blocks.search_table(everything),
+        *(blocks.trial_parity(trial, columns=2) for trial in everything[:18]),
+    ]

@@ -1,0 +1,60 @@
+"""The study's columns, and a simulation of the paper's table."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+
+from pavelab.tables.schema import Role, optional
+
+ROLES = (
+    optional(
+        "binder",
+        "Binder",
+        "The binder's name, if the next columns do not describe it.",
+        r"^(binder|sample)( (id|name|code))?$",
+    ),
+    optional("polymer", "Polymer", "Its type, or None.", r"^(polymer|modifier)( type)?$"),
+    optional(
+        "polymer_dose",
+        "Polymer content (%)",
+        "By mass of the binder.",
+        r"^(polymer|modifier)( (content|dose|dosage))?$",
+    ),
+    optional("tube", "Nanotube", "Its type, such as SWNT or MWNT.", r"^(cnt|nano ?tubes?|tube)( type)?$"),
+    optional(
+        "tube_dose",
+        "Nanotube content (%)",
+        "By mass of the binder.",
+        r"^(cnt|nano ?tubes?|tube)( (content|dose|dosage))?$",
+    ),
+    Role("tip", "Tip", "The probe's chemistry.", r"^(afm )?(tip|probe)( (type|chemistry|functionality))?$"),
+    optional(
+        "condition",
+        "Condition",
+        "Fresh, aged, moisture-damaged, or another.",
+        r"^(sample )?(condition|conditioning|state|status)$",
+    ),
+    optional(
+        "stiffness", "Cantilever stiffness (N/m)", "The spring constant, if known.", r"cantilever|spring constant|^k$"
+    ),
+    Role("force", "Adhesion force (nN)", "The pull-off force.", r"adhesion|pull off|^(force|y)$", ("adhesion",)),
+)
+
+
+def simulate(seed: int) -> pd.DataFrame:
+    """27 binders × 5 tips × 3 conditions. Tip, condition and polymer have an effect; the nanotubes have none."""
+    random = np.random.default_rng(seed)
+    polymers = {("None", 0): 0.08, ("SB", 4): -0.02, ("SB", 5): -0.03, ("SBS", 4): -0.05, ("SBS", 5): 0.05}
+    tips = {"Si3N4": 2.144, "NH3": 2.404, "OH": 2.039, "CH3": 2.176, "COOH": 2.315}
+    conditions = {"Fresh": -0.018, "Aged": 0.081, "Moisture damaged": -0.063}
+    binders = [
+        (*polymer, tube, dose)
+        for polymer, tube, dose in itertools.product(polymers, ("SWNT", "MWNT"), (0.5, 1, 1.5))
+        if polymer[1] or tube == "SWNT"
+    ]
+    rows = [(*binder, tip, condition) for binder in binders for tip in tips for condition in conditions]
+    logs = np.array([polymers[row[:2]] + tips[row[4]] + conditions[row[5]] for row in rows])
+    logs += random.normal(0, 0.015, len(binders)).repeat(15) + random.normal(0, 0.12, len(rows))
+    frame = pd.DataFrame(rows, columns=["polymer", "polymer_dose", "tube", "tube_dose", "tip", "condition"])
+    return frame.assign(force=(10**logs).round(1)).rename(columns={role.name: role.header for role in ROLES})

@@ -1,0 +1,57 @@
+"""The study's columns, and a simulation of the paper's table."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+
+from pavelab.laboratory import columns
+from pavelab.materials import shifts, viscoelastic
+from pavelab.tables.schema import optional
+
+ROLES = (
+    optional(
+        "binder",
+        "Binder",
+        "The binder's name, if there are several.",
+        r"^(binder|bitumen|material|sample)( (id|name|type|code))?$",
+    ),
+    columns.AGEING,
+    optional(
+        "hours",
+        "Ageing time (h)",
+        "In place of a label: hours of PAV or, with the next column, in an oven.",
+        r"^((age?ing|oven|r?tfot?|pav) )?(time|hours|duration)$",
+        ("ageing time",),
+    ),
+    optional("oven", "Oven temperature (°C)", "The temperature of ageing.", quantities=("oven temperature",)),
+    columns.TEMPERATURE,
+    columns.FREQUENCY,
+    columns.MODULUS,
+    columns.PHASE,
+    optional("carbonyl", "Carbonyl index", "From FTIR, if measured. Add a column for any other FTIR index."),
+)
+
+
+def simulate(seed: int) -> pd.DataFrame:
+    """The paper's design, 5 states × 8 temperatures × 3 frequencies, on an invented 2S2P1D binder."""
+    random = np.random.default_rng(seed)
+    states = {"Unaged": 0.0, "2 h_140C": 0.1, "5 h_140C": 0.16, "2 h_200C": 0.42, "5 h_200C": 1.05}
+    rows = pd.DataFrame(
+        itertools.product(states, range(0, 71, 10), (0.1, 1, 10)),
+        columns=["Ageing", "Temperature (°C)", "Frequency (Hz)"],
+    )
+    aged = np.asarray(rows["Ageing"].map(states), dtype=np.float64)
+    omega = (
+        2
+        * np.pi
+        * rows["Frequency (Hz)"].to_numpy()
+        * 10 ** (shifts.wlf(rows["Temperature (°C)"].to_numpy(), 22, 15.5, 125) * (1 + 0.06 * aged))
+    )
+    modulus = viscoelastic.two_s_two_p_one_d(
+        omega, 1e9, 9 + aged, 0.29 - 0.02 * aged, 0.68 - 0.04 * aged, 700 * 2.5**aged, 1e-4 * 5**aged
+    )
+    specimen = random.normal(0, 0.015, 40).repeat(3)
+    rows["G* (Pa)"] = (np.abs(modulus) * np.exp(specimen + random.normal(0, 0.01, len(rows)))).round()
+    rows["Phase angle (°)"] = (np.angle(modulus, deg=True) + random.normal(0, 0.25, len(rows))).round(1)
+    return rows

@@ -1,0 +1,144 @@
+"""The paper's Monte Carlo draws, their modes and their convergence."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy.signal import savgol_filter
+
+from pavelab.model.method import Method
+from pavelab.parallel import run_all
+from pavelab.records import Floats, Ints
+from pavelab.report import charts, maps
+from pavelab.report.charts import Axis, Series
+from pavelab.report.document import Block, Points
+from pavelab.stats.copula import correlated_normals, correlation_from_ranks
+from pavelab.studies.frame import blocks
+from pavelab.validation.metrics import score
+from pavelab.wording import sum_of_terms
+
+PROPERTIES = ("Penetration (dmm)", "Softening point (°C)")
+_BIN, _WINDOW, _SEEDS = 0.2, 11, 10
+_PRINTED = [(PROPERTIES[0], 0.9801, 13.5), (PROPERTIES[1], 0.9375, -1.68)]
+
+
+@dataclass(frozen=True, eq=False)
+class Anchors:
+    """Doses in rising order, with two rows of means and of SDs, and the dose that draws go up to."""
+
+    doses: Floats
+    means: Floats
+    sds: Floats
+    up_to: float = 10.0
+
+    @property
+    def correlation(self) -> float:
+        """From the anchors' rank correlation, as in the paper."""
+        return correlation_from_ranks(pd.DataFrame(self.means.T).corr("spearman").fillna(0).to_numpy())[0, 1]
+
+    def draw(self, size: int, seed: int) -> tuple[Floats, Floats]:
+        """Random doses, and both properties at each, less the draws that are physically impossible."""
+        random = np.random.default_rng(seed)
+        doses, values = random.uniform(0, self.up_to, size), correlated_normals(size, self.correlation, random)
+        # The paper does not say how it goes past the anchors; here their overall slope continues.
+        beyond = doses - np.clip(doses, self.doses[0], self.doses[-1])
+        for row, means, sds in zip(values, self.means, self.sds, strict=True):
+            row *= np.interp(doses, self.doses, sds)
+            row += np.interp(doses, self.doses, means) + np.polyfit(self.doses, means, 1)[0] * beyond
+        possible = (values > 0).all(axis=0)
+        return doses[possible], values[:, possible]
+
+
+def monte_carlo(anchors: Anchors, draws: int, assumed: list[str], method: Method) -> tuple[pd.DataFrame, list[Block]]:
+    """The quadratics through the modes of the draws, and what the report shows of the simulation."""
+    doses, values = anchors.draw(draws, method.seed)
+    rows, figures = zip(*(_quadratic(anchors, k, doses, values[k]) for k in range(len(PROPERTIES))), strict=True)
+    facts = [
+        (
+            f"{draws:,} draws with the dose uniform from 0 to {anchors.up_to:g} %;"
+            f" {100 * (1 - len(doses) / draws):.2f} % were impossible and rejected."
+        ),
+        (
+            f"The copula's correlation is {anchors.correlation:.2f}, from the anchors' ranks. Those reflect the dose,"
+            " not the scatter at one dose."
+        ),
+        (
+            f"Modes are taken in bins of {_BIN} % and smoothed over {_WINDOW} bins by a second-order Savitzky-Golay"
+            " filter."
+        ),
+        *assumed,
+    ]
+    return pd.DataFrame(rows), [
+        Points(facts),
+        *figures,
+        *_convergence_figures(anchors, draws, method),
+        blocks.printed(
+            _PRINTED,
+            ["property", "R²", "change per 1 % of oil"],
+            "Its end points give 2.2 °C per %, so its 43 °C at 5 % is uncertain.",
+        ),
+    ]
+
+
+def _quadratic(anchors: Anchors, k: int, doses: Floats, values: Floats) -> tuple[dict[str, object], Block]:
+    grid, smooth = _smoothed_modes(doses, values, anchors.up_to)
+    quadratic = np.polynomial.Polynomial.fit(grid.columns.to_numpy(dtype=float), smooth, 2).convert()
+    row = {
+        "property": PROPERTIES[k],
+        "equation": sum_of_terms(zip(quadratic.coef.astype(float), ("", " x", " x²"), strict=False), 4),
+        "R² at the anchors": score(anchors.means[k], quadratic(anchors.doses))["r2"],
+        "change per 1 % of oil": float(np.diff(quadratic(anchors.doses[[0, -1]]))[0] / np.ptp(anchors.doses)),
+        f"at {anchors.up_to:g} %": float(quadratic(anchors.up_to)),
+    }
+    lines = [
+        Series("smoothed modes", grid.columns, smooth, "dashed", 6),
+        Series("quadratic", grid.columns, quadratic(grid.columns), "line", 2),
+        Series("anchors", anchors.doses, anchors.means[k], colour=1),
+    ]
+    caption = "The shading is the density of the draws. It shows the SDs that were put in, not confidence."
+    return row, maps.density(
+        PROPERTIES[k], caption, grid / grid.max(), Axis("Oil (%)"), Axis(PROPERTIES[k]), over=lines
+    )
+
+
+def _smoothed_modes(doses: Floats, values: Floats, up_to: float) -> tuple[pd.DataFrame, Floats]:
+    """The counts of draws by value and dose, and each dose bin's smoothed mode."""
+    bins = int(np.clip(round(up_to / _BIN), _WINDOW, 200))
+    counts, value_edges, dose_edges = np.histogram2d(
+        values, doses, (150, bins), ((values.min(), values.max()), (0, up_to))
+    )
+    grid = pd.DataFrame(counts, (value_edges[1:] + value_edges[:-1]) / 2, (dose_edges[1:] + dose_edges[:-1]) / 2)
+    return grid, savgol_filter(grid.idxmax().to_numpy(dtype=float), _WINDOW, 2)
+
+
+def _running_means(anchors: Anchors, draws: int, seed: int, sizes: Ints) -> Floats:
+    values = anchors.draw(draws, seed)[1]
+    return np.array([values[:, :size].mean(axis=1) for size in sizes])
+
+
+def _convergence_figures(anchors: Anchors, draws: int, method: Method) -> list[Block]:
+    """The running means of several seeds."""
+    sizes = np.geomspace(100, draws, 12).astype(np.intp)
+    runs = np.array(
+        run_all(
+            "Ten seeds",
+            [partial(_running_means, anchors, draws, method.seed + k, sizes) for k in range(_SEEDS)],
+            method.jobs,
+        )
+    )
+    caption = "Ten seeds. This measures the Monte Carlo error alone: more draws add no information about the binder."
+    return [
+        charts.xy(
+            f"Convergence: {name}",
+            caption,
+            [
+                Series(f"seed {seed}", sizes, run[:, k], "line", legend=False)
+                for seed, run in enumerate(runs, method.seed)
+            ],
+            Axis("Draws", True),
+            Axis("Running mean"),
+            height=260,
+        )
+        for k, name in enumerate(PROPERTIES)
+    ]

@@ -1,1 +1,0 @@
-"""The parts of the slag-conductivity study that are not the paper's learners."""

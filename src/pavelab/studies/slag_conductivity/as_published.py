@@ -1,0 +1,167 @@
+"""The paper's five learners, its statistics and its augmentation."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+from sklearn.svm import SVR
+from sklearn.tree import DecisionTreeRegressor
+
+from pavelab.learners import Learner
+from pavelab.learners.catalogue import standardised
+from pavelab.learners.classical import NearestNeighbours
+from pavelab.learners.composite import Augmented
+from pavelab.model.method import Method
+from pavelab.model.problem import Problem
+from pavelab.parallel import run_all
+from pavelab.records import Floats
+from pavelab.report import charts, maps
+from pavelab.report.charts import Axis, Series
+from pavelab.report.document import Block, Listing, Text
+from pavelab.report.model_sections import ERROR_HEADERS
+from pavelab.stats.describe import describe, looks_uniform
+from pavelab.studies.frame import blocks
+from pavelab.studies.frame.published import Trial, all_scores
+from pavelab.validation.evaluation import held_out
+from pavelab.validation.metrics import fold_means
+from pavelab.validation.splits import Split
+from pavelab.wording import names
+
+_TREES = [150, 200, 250]
+# The paper gives ranges, not values. Their middles are used without a search.
+PAPER_LEARNERS = (
+    standardised("k-nearest neighbours", NearestNeighbours(5, "uniform"), n_neighbors=[4, 5, 6]),
+    standardised(
+        "decision tree",
+        DecisionTreeRegressor(max_depth=10, min_samples_leaf=3),
+        max_depth=[8, 10, 12],
+        min_samples_leaf=[2, 3, 4],
+    ),
+    standardised(
+        "random forest",
+        RandomForestRegressor(200, max_depth=14, min_samples_leaf=2),
+        n_estimators=_TREES,
+        max_depth=[12, 14, 16],
+    ),
+    standardised("support vector regression", SVR(C=100, epsilon=0.01), C=[90, 100, 110]),
+    standardised(
+        "gradient boosting",
+        GradientBoostingRegressor(n_estimators=200, max_depth=12, learning_rate=0.05),
+        n_estimators=_TREES,
+        max_depth=[10, 12, 14],
+        learning_rate=[0.03, 0.05, 0.07],
+    ),
+)
+_PRINTED = [
+    ("random forest and gradient boosting, test R²", "0.83 to 0.85"),
+    ("equation 5", "1.44 + 0.005365 slag − 0.03772 voids + 0.001581 coarse"),
+    ("entropy weights", "0.3681 and 0.6319"),
+]
+
+
+def over_folds(problem: Problem, split: Split, predicted: Floats) -> dict[str, float]:
+    """Each metric averaged over the folds."""
+    return fold_means(problem.goals[0].samples.y, predicted, split.folds)
+
+
+def statistics_blocks(numbers: pd.DataFrame) -> list[Block]:
+    """Descriptions, histograms and correlations."""
+    even = [column for column in numbers.columns[:-1] if looks_uniform(numbers[column].to_numpy())]
+    screen = (
+        f"{names(even)} are spread as evenly as random draws between limits, where pooled studies would cluster. Check"
+        " that the rows were measured."
+        if len(even) >= max(3, numbers.shape[1] / 2)
+        else "The inputs cluster as measured results do; they do not look like uniform random draws."
+    )
+    sample = numbers[:: -(-len(numbers) // 3000)]
+    return [
+        Listing("Descriptive statistics", describe(numbers), "Kurtosis is the excess over a normal distribution's."),
+        Text(screen),
+        *(maps.histogram(column, numbers[column].to_numpy()) for column in numbers.columns),
+        maps.heat_map("Pearson correlation", "", sample.corr(), centre=0, columns=6),
+        maps.heat_map("Kendall correlation", "", sample.corr("kendall"), centre=0, columns=6),
+    ]
+
+
+def published_blocks(paper: Problem, trials: list[Trial]) -> list[Block]:
+    """The paper's figures of errors and importance."""
+    order, unit = np.argsort(paper.lines), paper.goals[0].unit
+    errors = [
+        Series(trial.name, paper.lines[order], (trial.assessments[0].predicted() - trial.target.y)[order], "line", k)
+        for k, trial in enumerate(trials)
+    ]
+    rises = pd.DataFrame({trial.name: trial.explanation.importance.set_index("input")["rise"] for trial in trials})
+    rises = rises.loc[rises.mean(axis=1).sort_values(ascending=False).index]
+    scores = all_scores(trials)
+    return [
+        blocks.printed(_PRINTED, ["figure", "value"], "From its results."),
+        *blocks.search_table(trials),
+        *(blocks.trial_parity(trial, blocks.fitted_slope(trial), columns=2) for trial in trials),
+        charts.xy(
+            "Error traces",
+            "Held-out errors in the file's order.",
+            errors,
+            Axis("Row"),
+            Axis(f"Predicted − measured {unit}"),
+            columns=6,
+        ),
+        *(
+            charts.bars(
+                ERROR_HEADERS[metric],
+                "",
+                scores.pivot_table(index="learner", columns="protocol", values=metric, sort=False),
+                Axis(ERROR_HEADERS[metric]),
+            )
+            for metric in ("r2", "rmse", "mae", "mape")
+        ),
+        charts.bars(
+            "Importance",
+            "The rise in held-out RMSE when an input is shuffled, which suits all five learners.",
+            rises,
+            Axis("Rise in RMSE"),
+        ),
+        maps.heat_map(
+            "Importance as shares",
+            "Of each learner's total.",
+            rises.clip(lower=0) / rises.clip(lower=0).sum(),
+            columns=3,
+        ),
+        Listing(
+            "Importance with intervals",
+            pd.concat(trial.explanation.importance.assign(learner=trial.name) for trial in trials),
+            most=0,
+        ),
+    ]
+
+
+def augmentation_table(
+    paper: Problem, split: Split, learners: list[Learner], trials: list[Trial], method: Method
+) -> Listing:
+    """Each learner's RMSE with and without made-up rows."""
+    samples = paper.goals[0].samples
+    tasks = [
+        partial(
+            held_out,
+            Learner(each.name, Augmented(each.estimator, random_state=method.seed), logs=False),
+            samples,
+            split,
+        )
+        for each in learners
+    ]
+    plain = [
+        partial(held_out, each, samples, split) if method.search else trial.assessments[0].predicted
+        for each, trial in zip(learners, trials, strict=False)
+    ]
+    errors = [
+        over_folds(paper, split, predicted)["rmse"]
+        for predicted in run_all("Augmenting", [*plain, *tasks], method.jobs)
+    ]
+    table = pd.DataFrame(
+        {"learner": [each.name for each in learners], "RMSE without": errors[:5], "RMSE with": errors[5:]}
+    )
+    caption = (
+        "Half as many rows again are made inside each training fold, by interpolation and by resampling. Only measured"
+        " rows are scored."
+    )
+    return Listing("Augmentation", table, caption)
