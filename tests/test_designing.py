@@ -177,3 +177,30 @@ def test_a_candidate_list_in_capitals_gets_one_blank_column_for_each_result(mode
     candidates = mixes.drop(columns="Flow (mm)").assign(**{"RAP (%)": 33}).rename(columns=str.upper)
     columns = pavelab.suggest(model, 2, candidates=candidates).specimens.columns.str.lower().tolist()
     assert (columns.count("air voids (%)"), columns.count("its (kpa)")) == (1, 1)
+
+
+def test_a_limit_is_not_met_by_easing_the_test_nor_with_crossed_sieves():
+    random = np.random.default_rng(0)
+    coarse = random.uniform(50, 75, 20).round()
+    mixes = pd.DataFrame(
+        {
+            "AC (%)": random.uniform(4.5, 6, 20).round(1),
+            "Passing 4.75": coarse,
+            "Passing 2.36": coarse - random.integers(1, 14, 20),
+        }
+    )
+    frame = mixes.merge(pd.DataFrame({"Passes": [1000, 10_000, 20_000]}), how="cross")
+    frame["Rut (mm)"] = (frame["AC (%)"] - 3) * frame["Passes"] ** 0.3 / 8 + random.normal(0, 0.03, 60)
+    model = pavelab.fit(frame, "Rut")
+    result = pavelab.design(model, "Rut<=5", maximize="AC")
+    assert set(result.recipes["Passes"]) == {20_000}
+    assert result.recipes["AC (%)"].max() < 5.1
+    assert set(pavelab.design(model, "Rut<=5", set={"passes": 1000}).recipes["Passes"]) == {1000}
+    asked = frame.iloc[[0, 0]].assign(**{"Passing 4.75": 60, "Passing 2.36": [58, 60.5]})
+    assert model.predict(asked)["in_domain"].tolist() == [True, False]
+
+
+def test_a_first_plan_keeps_limits_and_doses_no_control():
+    plan = pavelab.suggest(None, 8, set={"RAP": "0:50", "Oil": "None,WCO", "Dose": "0:10"}, require="RAP<=30").specimens
+    assert plan["RAP"].max() == 30
+    assert set(plan["Dose"][plan["Oil"] == "None"]) == {0}

@@ -149,3 +149,28 @@ def test_replicates_whose_binder_content_was_measured_are_one_mix(named):
     if named:
         frame["Specimen"] = [f"{mix}{k}" for mix in "ABCDEFGHIJKLMNO" for k in (1, 2, 3)]
     assert groups(frame) == 15
+
+
+def test_the_terms_of_a_result_are_left_out_without_replicates():
+    random = np.random.default_rng(0)
+    a, b, c = random.uniform(2, 9, (3, 16))
+    recipe = pd.DataFrame(
+        {"RAP (%)": np.arange(16), "quarry height": random.uniform(1, 2, 16), "z": random.uniform(1, 2, 16)}
+    )
+    for terms, result in (({"a": a, "b": b, "c": c}, 7 * a * b / c), ({"S1": a, "S2": b, "S3": c}, (a + b + c) / 3)):
+        problem = posed(
+            recipe.assign(
+                **terms,
+                ITS=result.round(2),
+                Note=np.where(result > 5, "x", "y"),
+                Check=np.where(result > 5, "Pass", "Fail"),
+            ).rename(columns={"Check": "Spec"})
+        )
+        assert [spec.name for spec in problem.inputs] == ["quarry height", "RAP (%)", "z"]
+
+
+def test_a_compilation_is_grouped_by_its_references_and_keeps_its_run_outs(read_text):
+    lives = [">2000000" if k % 4 == 0 else 1_900_000 // (k + 1) for k in range(20)]
+    table = read_text("Ref.,RAP (%),Nf\n" + "".join(f"[{k // 4}],{k},{life}\n" for k, life in enumerate(lives)))
+    problem = pose(table, ["Nf"])
+    assert (len(problem.group_names), (problem.goals[0].samples.y == 2e6).sum()) == (5, 5)

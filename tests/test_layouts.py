@@ -289,7 +289,15 @@ def test_what_is_typed_once_for_a_block_is_filled_down_but_results_are_not(read_
 
 
 @pytest.mark.parametrize(
-    "first", ["Modifier,SBS,SBS,,,EVA,,", "Modifier,SBS,,,,,,", "x,1.2,,,3.1,0.4,,", "Mix,A,B,C,D,E,,"]
+    "first",
+    [
+        "Modifier,SBS,SBS,,,EVA,,",
+        "Modifier,SBS,,,,,,",
+        "Modifier,SBS,,EVA,,SBS,,EVA,",
+        "Bemerkung,redo,,,,,,",
+        "x,1.2,,,3.1,0.4,,",
+        "Mix,A,B,C,D,E,,",
+    ],
 )
 def test_true_blanks_in_the_first_column_stay_blank(read_text, first):
     header, *cells = first.split(",")
@@ -316,3 +324,8 @@ def test_means_with_their_scatter(read_text):
 def test_a_row_of_replicate_numbers_shows_a_table_to_be_on_its_side(read_text):
     frame = read_text("Lane,L7,L7,L8,L8\nRep #,1,2,1,2\nSIP,15452,14188,11223,13234\nCRD10,4.3,5.4,4.4,4.9\n").frame
     assert frame[["Lane", "CRD10"]].to_numpy().tolist() == [["L7", 4.3], ["L7", 5.4], ["L8", 4.4], ["L8", 4.9]]
+
+
+def test_a_recipe_typed_once_beside_a_name_on_every_row(read_text):
+    frame = read_text("Mix,Binder (%),ITS\nA,4.5,790\nA,,771\nA,,816\nB,4.7,836\nB,,819\nB,,847\n").frame
+    assert frame["Binder (%)"].tolist() == [4.5] * 3 + [4.7] * 3

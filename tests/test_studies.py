@@ -176,3 +176,13 @@ def test_a_factor_that_the_paper_lacks_is_an_input_and_a_large_table_is_sampled(
     assert (len(result.model.held_out()), result.summary()["groups"]) == (306, 51)
     assert result.scores["rmse"][0] < 80
     assert "a random 102 of the 306 rows" in result.findings.comparison[0].text
+
+
+def test_a_rejuvenator_is_set_against_controls_with_the_same_rap():
+    recipes = [("Unrejuvenated", 0, rap) for rap in (0, 30, 50)] + [
+        ("WCO", dose, rap) for dose in (5, 10, 15) for rap in (30, 50)
+    ]
+    frame = pd.DataFrame(recipes * 3, columns=["Rejuvenator", "Dose (%)", "RAP (%)"]).assign(**{"Binder (%)": 5.2})
+    frame["ITS (kPa)"] = 900 + 6 * frame["RAP (%)"] - 15 * frame["Dose (%)"] + np.random.default_rng(0).normal(0, 5, 27)
+    net = pavelab.study("rap-strength", frame).tables["net_effects"]
+    assert net["estimate"].tolist() == pytest.approx([-75, -150, -225], abs=8)

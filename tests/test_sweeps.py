@@ -231,3 +231,19 @@ def test_each_of_many_binders_keeps_its_own_curve(monkeypatch, tmp_path):
     np.testing.assert_allclose(predicted[f"{G}_predicted"][:4], new[G][:4], rtol=0.02)
     assert new[G].between(predicted[f"{G}_lower"], predicted[f"{G}_upper"]).iloc[-1]
     assert predicted["in_domain"].tolist() == [True] * 4 + [False]
+
+
+def test_logarithms_are_undone_and_radians_and_shifted_frequencies_are_not_guessed():
+    frame = sweeps()
+    logged = frame.assign(**{"log G* (kPa)": np.log10(frame[G] / 1e3)}).drop(columns=G)
+    np.testing.assert_allclose(figures(pavelab.curve(logged)), figures(pavelab.curve(frame)), rtol=1e-4)
+    with pytest.raises(InputError, match="could be in radians"):
+        pavelab.curve(frame.assign(phase=np.radians(frame[D])).drop(columns=D))
+    with pytest.raises(InputError, match="already shifted"):
+        pavelab.curve(frame.rename(columns={W: "Reduced frequency (rad/s)"}))
+
+
+def test_inputs_are_found_under_their_symbols(aged_model):
+    asked = sweeps([22], [10]).assign(Ageing="PAV")
+    renamed = asked.rename(columns={T: "T (°C)", W: "ω (rad/s)", "Ageing": "Aging"})
+    pd.testing.assert_frame_equal(aged_model.predict(renamed), aged_model.predict(asked))

@@ -138,7 +138,7 @@ def design(
     opened = [_opened(each) for each in models] if isinstance(models, list | tuple) else [_opened(models)]  # type: ignore[arg-type]
     if not opened:
         raise InputError("Name at least one model.")
-    brief = Brief.of([model.fitted for model in opened], wishes)
+    brief = Brief.of([model.fitted for model in opened], wishes).at_usual_conditions(wishes)
     return DesignResult(opened, find_recipes(brief, wishes.probability, wishes.count, wishes.seed), wishes.seed)
 
 

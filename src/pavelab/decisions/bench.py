@@ -16,6 +16,7 @@ from pavelab.model.prediction import Forecaster
 from pavelab.predictors.surface import Input
 from pavelab.records import Bools, Floats
 from pavelab.tables.columns import label_key
+from pavelab.tables.glossary import Kind, recognise
 from pavelab.tables.headers import matching_columns
 from pavelab.tables.units import convert
 from pavelab.wording import names
@@ -101,6 +102,18 @@ class Bench:
             for j in station.followers.measured:
                 if not matching_columns(name := station.fitted.inputs[j].name, found):
                     found[name] = k, j
+        return found
+
+    @cached_property
+    def conditions(self) -> dict[int, Floats]:
+        """By position, the values of each test condition: an input at several of which one material was tested."""
+        found = {}
+        for station in self.stations:
+            for k, j in zip(station.columns, station.followers.chosen, strict=True):
+                spec, tested = station.fitted.inputs[j], station.fitted.x[:, j]
+                levels = pd.Series(tested).groupby(station.fitted.groups).nunique()
+                if recognise(spec.name).kind is Kind.CONDITION and (levels > 1).mean() > 0.25:
+                    found[k] = _translate(tested, spec, self.space.inputs[k])
         return found
 
     def unit_of(self, name: str) -> str:

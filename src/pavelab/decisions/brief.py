@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -13,7 +14,7 @@ from pavelab.errors import InputError
 from pavelab.model.fitted import Fitted
 from pavelab.model.method import Seed
 from pavelab.records import Floats, Names, Pairs, Record
-from pavelab.tables.headers import find_column
+from pavelab.tables.headers import find_column, matching_columns
 
 COST = "cost"
 
@@ -42,6 +43,7 @@ class Brief:
     budget: Requirement
     objectives: dict[str, int]
     prices: Mapping[int, float]
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, models: Sequence[Fitted], wishes: Wishes) -> "Brief":
@@ -78,6 +80,52 @@ class Brief:
         )
         requirements = [merged[name] for name in merged if name in bench.outcomes]
         return cls(replace(bench, space=space), requirements, merged.get(COST, Requirement(COST)), objectives, prices)
+
+    def at_usual_conditions(self, wishes: Wishes) -> "Brief":
+        """With each condition of the test that the user left free held at its usual value; among equals, the hardest.
+
+        Left free, a search would meet a limit on rutting by running fewer passes.
+        """
+        space, brief = self.bench.space, self
+        asked = [
+            *wishes.set,
+            *wishes.step,
+            *self.objectives,
+            *(parse_requirement(each).name for each in wishes.require),
+        ]
+        conditions = {
+            j: tested
+            for j, tested in self.bench.conditions.items()
+            if not any(matching_columns(name, [space.inputs[j].name]) for name in asked)
+        }
+        if len(self.bench.conditions) == len(space.inputs) or not (self.requirements or self.objectives):
+            return self
+        for j, tested in conditions.items():
+            levels, times = np.unique(
+                tested[(tested >= space.variables[j].low) & (tested <= space.variables[j].high)], return_counts=True
+            )
+            if len(levels):
+                usual = levels[times >= 0.9 * times.max()]
+                value = min(usual[:: -(-len(usual) // 20)], key=partial(brief._ease, j))
+                variables = list(brief.bench.space.variables)
+                variables[j] = replace(variables[j], low=value, high=value, choices=(value,))
+                note = (
+                    f"Held '{space.inputs[j].name}', a condition of the test, at {space.inputs[j].text(value)}. Choose"
+                    " another with --set."
+                )
+                bench = replace(brief.bench, space=replace(space, variables=tuple(variables)))
+                brief = replace(brief, bench=bench, notes=(*brief.notes, note))
+        return brief
+
+    def _ease(self, j: int, value: float) -> float:
+        """How well some tested recipes serve the brief with input ``j`` at this value."""
+        examples = self.bench.space.examples
+        trial = self.bench.trial(
+            np.where(np.arange(examples.shape[1]) == j, value, examples[:: -(-len(examples) // 50)])
+        )
+        if self.requirements:
+            return float(np.prod([trial.chance(each) for each in self.requirements], axis=0).mean())
+        return float(sum(sign * self.value(trial, name).mean() for name, sign in self.objectives.items()))
 
     @property
     def what_matters(self) -> Floats:

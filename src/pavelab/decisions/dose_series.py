@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,6 @@ from pavelab.stats.describe import replicate_scatter
 from pavelab.tables.glossary import is_logarithm, recognise
 from pavelab.tables.grouping import same_rows
 from pavelab.tables.headers import find_column, words
-from pavelab.tables.numerals import parse_numeral
 from pavelab.tables.table import Table
 from pavelab.tables.units import convert_difference, dimension
 
@@ -77,8 +76,10 @@ def is_grade(name: str) -> bool:
 def fit_property(
     table: Table, dose: str, column: str, sd: str | None, special: Mapping[str, str], batch_sd: str | None
 ) -> Property:
-    """A property's curve. ``special`` has any columns of tests and batches; a cell such as ``>100`` counts as 100."""
-    table, sides = _with_bounds(table, column)
+    """A property's curve. ``special`` has any columns of tests and batches."""
+    table, sides = table.with_bounds(column)
+    rows = np.flatnonzero(table.frame[column].notna())
+    table, sides = table.take(rows), sides[rows]
     doses, values, unit = table.numbers(dose), table.numbers(column), table.units.get(column, "")
     has_zero = dimension(unit) == "temperature" or recognise(column).name == "grade temperature" or is_grade(column)
     logged = values.min() > 0 and not has_zero and not is_logarithm(column)
@@ -128,23 +129,6 @@ def fit_property(
         values,
         np.trunc(np.bincount(level, sides) / np.bincount(level)),
     )
-
-
-def _with_bounds(table: Table, column: str) -> tuple[Table, Floats]:
-    """The rows that have a value or a bound, and for each 1 if the result is above that, -1 if below, else 0."""
-    values, sides = table.numbers(column).copy(), np.zeros(len(table.frame))
-    for (row, header), text in table.unread.items():
-        if header == column and (bound := parse_bound(text)):
-            values[row], sides[row] = bound
-    rows = np.flatnonzero(~np.isnan(values))
-    return replace(table, frame=table.frame.assign(**{column: values})).take(rows), sides[rows]
-
-
-def parse_bound(text: str) -> tuple[float, int] | None:
-    """A result that is off the test's scale, such as ``>100`` or ``100+``, as its bound and its side."""
-    match = re.fullmatch(r"([<>≤≥])=?(.+)|(.+)\+", text)
-    numeral = match and parse_numeral(match[2] or match[3])
-    return (numeral.value("."), -1 if match[1] in ("<", "≤") else 1) if match and numeral else None
 
 
 def replicate_correlation(table: Table, dose: str, properties: list[str]) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pavelab.decisions.dose_series import DoseSeries, fit_property, parse_bound, replicate_correlation
+from pavelab.decisions.dose_series import DoseSeries, fit_property, replicate_correlation
 from pavelab.errors import InputError
 from pavelab.laboratory import columns
 from pavelab.laboratory.samples import split_samples
@@ -44,7 +44,7 @@ ROLES = (
     _TESTS,
     _BATCH,
 )
-_NO_ADDITIVE = ("control", "none", "untreated", "nil")
+NO_ADDITIVE = ("control", "none", "untreated", "nil")
 _SD = re.compile(r"\b(sd|std|stdev|std dev|standard deviation)\b")
 
 
@@ -82,10 +82,8 @@ def read_doses(
     if sds and "tests" not in special:
         notes.append("There is no column of how many tests each mean is of, so each was taken to be of three.")
     given = {find_column(name, properties): text for name, text in batch_sd.items()}
-    if bounded := [column for (_, column), text in table.unread.items() if column in properties and parse_bound(text)]:
-        notes.append(
-            f"For the curves, results off the scale in {names(dict.fromkeys(bounded))} count as at least their bound."
-        )
+    if bounded := [column for column in properties if table.with_bounds(column)[1].any()]:
+        notes.append(f"For the curves, results off the scale in {names(bounded)} count as at least their bound.")
     table, found, few = _with_controls(table, dose, notes), [], []
     for sample in split_samples(table, factors):
         part = table.take(sample.rows[~np.isnan(table.numbers(dose)[sample.rows])])
@@ -112,7 +110,7 @@ def read_doses(
 
 def _with_controls(table: Table, dose: str, notes: list[str]) -> Table:
     """The table with a word such as "control" among the doses as a dose of zero."""
-    rows = [row for (row, column), text in table.unread.items() if column == dose and text.lower() in _NO_ADDITIVE]
+    rows = [row for (row, column), text in table.unread.items() if column == dose and text.lower() in NO_ADDITIVE]
     if not rows:
         return table
     notes.append(f"Took row {listing(table.lines[rows])} to have a dose of 0.")

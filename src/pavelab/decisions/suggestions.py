@@ -7,9 +7,10 @@ import pandas as pd
 
 from pavelab.decisions.bench import Station
 from pavelab.decisions.brief import Brief, Wishes
+from pavelab.decisions.dose_table import DOSE, NO_ADDITIVE
 from pavelab.decisions.experiments import Aim, choose_experiments, first_plan
-from pavelab.decisions.requirements import Requirement
-from pavelab.decisions.space import Space
+from pavelab.decisions.requirements import Requirement, parse_requirement
+from pavelab.decisions.space import Space, distinct
 from pavelab.errors import InputError
 from pavelab.learners.samples import Samples
 from pavelab.model.fitted import Fitted
@@ -27,17 +28,35 @@ def plan_without_data(wishes: Wishes, targets: tuple[str, ...]) -> tuple[pd.Data
     """A space-filling plan over the ranges in ``wishes.set``."""
     if not wishes.set:
         raise InputError('Name a model or, for a first plan, the ranges: --set "Binder=4:6" "Oil=WCO,WEO".')
-    space = Space.of_ranges(wishes.set).constrained({}, [], wishes.step, wishes.sum)
-    table = to_frame(first_plan(space, wishes.count, wishes.seed), space.inputs).assign(
-        **dict.fromkeys(targets, np.nan)
+    if wishes.maximize or wishes.minimize:
+        raise InputError("A first plan has no results to go by, so it cannot maximise or minimise. Name a model.")
+    space = Space.of_ranges(wishes.set).constrained(
+        {}, list(map(parse_requirement, wishes.require)), wishes.step, wishes.sum
     )
+    plan = _undosed_controls(first_plan(space, wishes.count, wishes.seed), space)
+    table = to_frame(plan, space.inputs).assign(**dict.fromkeys(targets, np.nan))
     return table, [f"A first plan of {count(len(table), 'recipe')}, spread over the ranges. Test each in replicate."]
+
+
+def _undosed_controls(plan: Floats, space: Space) -> Floats:
+    """The plan with a dose of zero wherever its one additive is "None"."""
+    controls = [
+        (j, k)
+        for j, spec in enumerate(space.inputs)
+        for k, level in enumerate(spec.levels)
+        if level.lower() in NO_ADDITIVE
+    ]
+    doses = [j for j, spec in enumerate(space.inputs) if not spec.levels and DOSE.is_spelled(spec.name)]
+    if len(controls) == len(doses) == 1:
+        plan[plan[:, controls[0][0]] == controls[0][1], doses[0]] = 0
+    return distinct(plan)
 
 
 def suggest_next(fitted: Fitted, wishes: Wishes, candidates: Table | None) -> tuple[pd.DataFrame, list[str]]:
     """The specimens that best serve the wishes, from the user's candidates or from the tested ranges."""
     brief = Brief.of([fitted], wishes)
-    (station,), space, notes = brief.bench.stations, brief.bench.space, []
+    brief = brief.at_usual_conditions(wishes) if candidates is None else brief
+    (station,), space, notes = brief.bench.stations, brief.bench.space, list(brief.notes)
     chosen = station.followers.chosen
     if candidates is None:
         pool = brief.first_draw(_DRAW, np.random.default_rng(wishes.seed)).recipes

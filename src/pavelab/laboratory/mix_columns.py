@@ -27,8 +27,8 @@ MEASURED = (
         "binder_by_aggregate",
         "Binder by aggregate (%)",
         "In place of Pb: by mass of the aggregate.",
-        r"^(binder|asphalt|bitumen|ac)( content)? (by|of|on|per) ((mass|weight|wt) of )?(the )?agg(regates?)?( mass|"
-        r" weight)?$",
+        r"^(binder|asphalt|bitumen|ac)( content)? (by|of|on|per) ((mass|weight|wt) of )?"
+        r"(the )?agg(regates?)?( mass| weight)?$",
     ),
     optional(
         "dry_mass",

@@ -12,6 +12,7 @@ from pavelab.materials.viscoelastic import isotherms
 from pavelab.records import Floats, Ints
 from pavelab.stats.describe import row_codes
 from pavelab.tables.glossary import recognise
+from pavelab.tables.headers import words
 from pavelab.tables.schema import match_roles, optional
 from pavelab.tables.table import Table
 from pavelab.wording import count, listing, names
@@ -93,6 +94,10 @@ def read_sweeps(table: Table, chosen: Mapping[str, str]) -> tuple[list[Sweeps], 
     rows = np.flatnonzero(usable)
     table = table.take(rows)
     isotherm = row_codes(isotherms(temperature[rows]))
+    if isotherm.max() > 0 and "reduced" in words(found["frequency"]):
+        raise InputError(
+            f"'{found['frequency']}' is already shifted. Give the test's own frequency, or leave out the temperature."
+        )
     setting = row_codes(isotherm, np.log10(omega[rows]).round(1))
     labels = sweep_labels(table, found.columns.values(), isotherm, setting)
     if "temperature" not in found:

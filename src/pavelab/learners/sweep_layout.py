@@ -9,7 +9,7 @@ from pavelab.materials.viscoelastic import isotherms
 from pavelab.predictors.sweep import Response
 from pavelab.records import Floats
 from pavelab.stats.describe import row_codes
-from pavelab.tables.glossary import SWEEP_RESPONSES, recognise
+from pavelab.tables.glossary import SWEEP_RESPONSES, is_logarithm, recognise
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ def find_sweep(samples: Samples, target: str, unit: str) -> SweepLayout | None:
     inputs, x = samples.inputs, samples.x
     kinds = ["" if spec.levels else "ageing" if spec.stages else recognise(spec.name).name for spec in inputs]
     if not response or kinds.count("temperature") != 1 or "frequency" not in kinds:
+        return None
+    if is_logarithm(target) or is_logarithm(inputs[kinds.index("frequency")].name):
         return None
     temperature, frequency = kinds.index("temperature"), kinds.index("frequency")
     known = x[~np.isnan(x[:, [temperature, frequency]]).any(axis=1)]

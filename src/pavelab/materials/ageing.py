@@ -19,8 +19,8 @@ _ACTIVATION_ENERGY = 60e3
 
 _NUMBER = r"(?<!\d)(\d{1,6}(?:\.\d+)?)"
 _UNAGED = re.compile(
-    r"(un|non|not) ?aged|no (lab(oratory)?"
-    r" )?age?ing|recovered|extracted|original|orig|ob|virgin|fresh|tank|neat|none|as received|0( ?h\w*)?"
+    r"(un|non|not) ?aged|no (lab(oratory)? )?age?ing|recovered|extracted|as received"
+    r"|original|orig|ob|virgin|fresh|tank|neat|none|0( ?h\w*)?"
 )
 _BY_TERM = {"short term": "rtfo", "long term": "pav"}
 _DURATION = re.compile(rf"{_NUMBER} ?(h(?:ou)?rs?|h|min(?:ute)?s?|d(?:ays?)?)(?![a-z])")

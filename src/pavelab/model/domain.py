@@ -1,6 +1,7 @@
 """Whether a row is like the training rows, and if not, which input makes it unlike."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -110,7 +111,9 @@ class Domain:
         ]
 
     def _together(self, x: Floats) -> Iterator[Finding]:
-        yield from itertools.chain(self._broken_identities(x), self._untested_with_level(x), self._untested_corners(x))
+        yield from itertools.chain(
+            self._broken_identities(x), self._crossed_sieves(x), self._untested_with_level(x), self._untested_corners(x)
+        )
 
     def _pair(self, x: Floats, j: int, k: int, row: int) -> str:
         return f"{self._describe(j, x[row, j])} with {self._describe(k, x[row, k])}"
@@ -122,6 +125,13 @@ class Domain:
 
     def _why_broken(self, identity: Identity, row: int) -> str:
         return f"every tested row has {identity.equation([self.inputs[j].name for j in self.numbers])}"
+
+    def _crossed_sieves(self, x: Floats) -> Iterator[Finding]:
+        """Gradations in which a finer sieve passes more than a coarser one, or far nearer to it than ever tested."""
+        sieves = [j for j in self.numbers if re.search(r"(?i)passing|sieve|^p ?\d", self.inputs[j].name)]
+        for j, k in itertools.permutations(sieves, 2):
+            if (least := np.fmin.reduce(self.x[:, j] - self.x[:, k])) >= 0:
+                yield np.flatnonzero(x[:, j] - x[:, k] < least / 2), partial(self._pair, x, j, k)
 
     def _untested_with_level(self, x: Floats) -> Iterator[Finding]:
         categories = [j for j, spec in enumerate(self.inputs) if spec.levels]

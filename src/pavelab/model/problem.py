@@ -90,8 +90,17 @@ def pose(
     columns = {table.find(name): name for name in targets}
     if not columns:
         raise InputError(f"Name the column to predict with --target. The columns are {names(table.columns, 40)}.")
-    y = np.column_stack([table.numbers(column) for column in columns])
     notes = list(table.notes)
+    for column in columns:
+        # Leaving out a fatigue test's run-outs would leave out its longest lives.
+        bounded, sides = table.with_bounds(column)
+        if np.count_nonzero(sides) > 1:
+            table = bounded
+            notes.append(
+                f"Took '{column}' at its bound where it is off the scale, in row {listing(table.lines[sides != 0])}."
+                " Predictions near that bound are cautious."
+            )
+    y = np.column_stack([table.numbers(column) for column in columns])
     for column, values in zip(columns, y.T, strict=True):
         if (blank := np.isnan(values)).all():
             raise InputError(f"'{column}' has no values to learn from.")

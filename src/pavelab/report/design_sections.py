@@ -41,6 +41,7 @@ def recipe_notes(found: Recipes) -> list[str]:
     measured = {station.fitted.inputs[j].name for station in bench.stations for j in station.followers.measured}
     return [
         f"Searched {listing((f'{each.spec.name}: {each.describe()}' for each in bench.space.variables), most=40)}.",
+        *found.brief.notes,
         *(f"Kept {identity.equation(labels)}." for identity in bench.space.identities),
         *(
             [f"Predicted {listing(sorted(measured))} from the recipe. To hold one at a value, use --set."]

@@ -9,31 +9,36 @@ import numpy as np
 from pavelab.records import Bools
 from pavelab.tables.glossary import Kind, recognise
 from pavelab.tables.grid import Cells, is_word
+from pavelab.tables.headers import words
 from pavelab.tables.headings import MEASURED
 from pavelab.tables.layout import Layout
 from pavelab.wording import names
 
+_OPTIONAL = re.compile(r"modifier|additive|polymer|rejuvenator|agent|admixture|fib(re|er)|strip|oil|plastic|dos(e|age)")
 _SUMMARY = re.compile(r"(?i)(?<![a-z])(avg|ave|average|mean|median|sd|std|stdev|cov|cv|ratio|range)(?![a-z])")
 
 
 def filled_down(layout: Layout, headers: Sequence[str]) -> Layout:
     """The layout with each block's first row repeated in the blanks below it, if the table is written that way.
 
-    The first column sets the blocks, and those after it may part them further. Results are never
+    The first column with blanks sets the blocks, and those after it may part them further. Results are never
     filled, and a blank on a block's first row stays blank.
     """
     cells, rows = layout.sheet.cells, layout.rows
-    starts, nested, sources = np.zeros(len(rows), dtype=bool), True, {}
+    starts, leading, sources = np.zeros(len(rows), dtype=bool), True, {}
+    changes = starts.copy()
     for header, column in zip(headers, layout.columns, strict=True):
-        typed, quantity = cells[rows, column] != "", recognise(header)
-        counts_rows = quantity.kind is Kind.BOOKKEEPING or (quantity.name == "specimen" and typed.all())
-        if counts_rows or not typed.any():
-            continue
+        values, quantity = cells[rows, column], recognise(header)
+        typed = values != ""
         describes = quantity.kind not in MEASURED and not _SUMMARY.search(header)
-        nested = (
-            nested and describes and typed[starts].all() and _heads_blocks(cells[rows, column], typed, quantity.kind)
-        )
-        starts = typed if nested else starts
+        if quantity.kind is Kind.BOOKKEEPING or not typed.any():
+            continue
+        if typed.all() and describes:
+            changes[1:] |= (values[1:] != values[:-1]) & (quantity.name != "specimen")
+            continue
+        leading = leading and describes and typed[starts | changes].all()
+        leading = leading and _heads_blocks(header, values, typed, nested=bool(starts.any()))
+        starts = typed if leading else starts
         if not starts.any():
             return layout
         if describes and not typed[~starts].any():
@@ -47,11 +52,18 @@ def filled_down(layout: Layout, headers: Sequence[str]) -> Layout:
     return replace(layout, sheet=replace(layout.sheet, cells=cells), notes=(*layout.notes, note))
 
 
-def _heads_blocks(cells: Cells, typed: Bools, kind: Kind) -> bool:
-    """Whether a column's blanks mean "as above": its values stand alone, and are never typed twice running."""
-    lengths = np.diff(np.r_[np.flatnonzero(typed), len(typed)])
-    if not typed[0] or np.mean(lengths > 1) < 0.6 or (typed[1:] & (cells[1:] == cells[:-1])).any():
+def _heads_blocks(header: str, cells: Cells, typed: Bools, nested: bool) -> bool:
+    """Whether a column's blanks mean "as above": its values stand alone, and are not typed twice running."""
+    lengths, heads, quantity = np.diff(np.r_[np.flatnonzero(typed), len(typed)]), cells[typed], recognise(header)
+    is_text = is_word(heads[0])
+    retyped = (typed[1:] & (cells[1:] == cells[:-1])).any() or (
+        is_text and not nested and (heads[1:] == heads[:-1]).any()
+    )
+    if not typed[0] or np.mean(lengths > 1) < 0.6 or retyped:
         return False
-    # Gaps in a column of numbers are blocks only if they are as regular as replicates.
-    is_name = kind is Kind.LABEL or (is_word(cells[0]) and kind is not Kind.RECIPE)
-    return is_name or (len(lengths) > 1 and np.bincount(lengths)[2:].max() > 0.7 * len(lengths))
+    if quantity.kind is Kind.LABEL or (is_text and quantity.kind is Kind.CONDITION):
+        return True
+    # A blank under an additive is as likely its control. Other gaps must be as regular as replicates are.
+    shortest = 3 if _OPTIONAL.search(words(header)) else 2
+    named_once = is_text and len(set(heads)) == len(heads) and lengths.min() >= shortest
+    return len(lengths) > 1 and (named_once or np.bincount(lengths)[shortest:].max(initial=0) > 0.7 * len(lengths))

@@ -46,22 +46,23 @@ GLOSSARY = (
         "bookkeeping",
         Kind.BOOKKEEPING,
         rf"^(fold|split|row|index|no|nr|s no|sr no|sl no|serial|test|run|record|point|trial|reading){_NUMBERED}$"
-        r"|^(unnamed( \d+)?|column [a-z]{1,3}|operator|technician|comments?|notes?|remarks?|status)$"
-        r"|\b(date|timestamp)\b|^(simulated|problem|rank|ranking)$|\b(check|passed|predicted|lower|upper)$|^(in"
-        r" domain|pass"
-        r" probability|(no|number) of (measurements|tests|specimens))$",
+        r"|^(unnamed( \d+)?|column [a-z]{1,3}|operator|technician|comments?|notes?|remarks?|observations?|status)$"
+        r"|\b(date|timestamp)\b|^(simulated|problem|rank|ranking)$|\b(check|passed|predicted|lower|upper)$"
+        r"|^(in domain|pass probability|(no|number) of (measurements|tests|specimens))$",
     ),
     Quantity("mix", Kind.LABEL, rf"^(mix|mixture|mix design|recipe|blend){_NUMBERED}$"),
     Quantity(
         "source",
         Kind.LABEL,
-        rf"^(group|batch|study|source study|source|paper|reference|author|project|lab|laboratory){_NUMBERED}$",
+        r"^(group|batch|study|source"
+        rf" study|source|paper|references?|refs?|authors?|citation|doi|project|lab|laboratory){_NUMBERED}$",
     ),
     Quantity(
         "specimen", Kind.LABEL, rf"^(specimen|sample|core|briquette){_NUMBERED}$|^name$|\bid( number| no)?$|^sample \d$"
     ),
     Quantity("fixture", Kind.CONDITION, r"^(plates?|geometry|spindle)\b"),
     Quantity("voids", Kind.VOLUMETRIC, r"\b(air ?voids?|voids?|va|av|vtm|vim|porosity)\b", 0, 100),
+    Quantity("compaction", Kind.VOLUMETRIC, r"^(degree of compaction|relative compaction|compaction (degree|ratio))$"),
     Quantity("filled voids", Kind.VOLUMETRIC, r"\b(vma|vfa|vfb|vbe)\b", 0, 100),
     Quantity("effective binder", Kind.VOLUMETRIC, r"\b(eff|effective) (binder|bitumen|asphalt|ac)\b|\bpbe\b"),
     Quantity(
@@ -74,21 +75,22 @@ GLOSSARY = (
         "specimen size",
         Kind.VOLUMETRIC,
         r"\b(gmb|bulk (density|specific gravity|sg)|unit (weight|wt)|density|height|thickness|diameter)\b"
-        r"|^((dry|ssd|submerged|specimen) )?(mass|weight)( in (air|water))?$",
+        r"|^((dry|ssd|submerged|specimen) )?(mass|weight|wt|volume)( in (air|water))?$"
+        r"|^(mass|weight|wt) (of specimen )?(ssd|dry)$|^(correction|correlation) (factor|ratio)$",
         low=0,
     ),
     Quantity(
         "grade temperature",
         Kind.BINDER_TEST,
-        r"\b(softening|[hl]tpg|fraass|flash|delta ?tc|(fail|failure|critical) temp(erature)?|(true|continuous)"
-        r" grade|ring (and )?ball)\b|^t? ?r (and )?b$",
+        r"\b(softening|[hl]tpg|fraass|flash|delta ?tc|(fail|failure|critical) temp(erature)?)\b"
+        r"|\b((true|continuous) grade|ring (and )?ball)\b|^t? ?r (and )?b$",
     ),
     Quantity(
         "oven temperature",
         Kind.CONDITION,
         r"\b(oven|age?ing|r?tfot?|pav|curing|conditioning) (temp|temperature)\b",
     ),
-    Quantity("temperature", Kind.CONDITION, r"(temp|temperature)$|^(temp|temperature)\b|^t$"),
+    Quantity("temperature", Kind.CONDITION, r"(temp|temperature)$|^(temp|temperature)\b|^((test|core|water|air) )?t$"),
     Quantity("frequency", Kind.CONDITION, r"\b(freq|frequency|omega)\b"),
     Quantity("ageing index", Kind.BINDER_TEST, r"\bage?ing (index|ratio)\b"),
     Quantity("ageing", Kind.CONDITION, r"^((\w+ )?age?ing( \w+)?|aged|age (state|level)|condition|state)$"),
@@ -121,13 +123,23 @@ GLOSSARY = (
         "mechanical result",
         Kind.RESULT,
         r"\b(stability|flow|quotient|mq|stiffness|modulus|itsm|its|idt|itsr|tsr|strength\d?|rut|rutting|fatigue"
-        r"|nf|cycles to|failure|fracture|toughness|(ct|flexibility) index|(peak|max|maximum|ultimate) (load|force)|p"
-        r" ?max|dial reading|slump|conductivity"
-        r"|cantabro|permeability|torque|compliance)\b",
+        r"|nf|cycles to|failure|fracture|toughness|(ct|flexibility) index|slump|conductivity|cantabro|permeability"
+        r"|(peak|max|maximum|ultimate|measured|observed) (load|force)|p ?max|(dial|proving ring) reading|torque"
+        r"|compliance|dissipated energy|test duration|sip|(stripping|creep) (slope|inflection)|wts|prd)\b",
         low=0,
     ),
-    Quantity("reading", Kind.CONDITION, r"\b(strain|stress|gap|normal force|shear rate)\b|^(step )?time$"),
-    Quantity("loading", Kind.CONDITION, r"\b(age|hours|time|duration|cycles|passes|curing)\b"),
+    Quantity(
+        "outcome",
+        Kind.RESULT,
+        r"^(result|verdict|outcome|pass fail|average|avg|mean|sd|std|stdev|std dev|cov|cv|gf|[lm] ?75)$"
+        r"|^(increase|gain|improvement|reduction)$",
+    ),
+    Quantity(
+        "reading",
+        Kind.CONDITION,
+        r"\b((micro)?strain|stress|gap|normal force|shear rate|standard error|drift|uniformity)\b| se$|^(step )?time$",
+    ),
+    Quantity("loading", Kind.CONDITION, r"\b(age|hours|time|duration|cycles|passes|curing|confining|confinement)\b"),
     Quantity("binder", Kind.RECIPE, r"\b(binder|bitumen|asphalt|ac|pb|oil|rejuvenator|water|sbs|gmm)\b"),
 )
 SWEEP_RESPONSES: dict[str, Literal["magnitude", "phase", "storage", "loss"]] = {

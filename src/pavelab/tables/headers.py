@@ -28,6 +28,17 @@ _DOUBTFUL_ENDINGS = {
     "fraction": r"$^",
 }
 _SYMBOLS = {"*": " star ", "δ": " delta ", "ω": " omega ", "η": " eta ", "#": " no "}
+_SYNONYMS = [
+    re.compile(pattern)
+    for pattern in (
+        r"t|(test )?temp(erature)?",
+        r"omega|(angular )?freq(uency)?",
+        r"e star|dynamic modulus( e star)?",
+        r"g star|complex (shear )?modulus( g star)?",
+        r"delta|phase( angle)?( delta)?",
+        r"age?ing",
+    )
+]
 _OVER_SINE = re.compile(r"/ ?(?=sin)")
 _PRIMES = {"'": " prime ", "′": " prime ", "’": " prime ", '"': " prime prime ", "″": " prime prime "}
 
@@ -92,7 +103,7 @@ def words(text: str) -> str:
 
 
 def matching_columns(wanted: str, columns: Iterable[str]) -> list[str]:
-    """The columns that best answer to a name: exactly, else in any case, else in any unit."""
+    """The columns that best answer to a name: exactly, else in any case, else in any unit, else by a synonym."""
     columns = list(columns)
     stem = words(parse_header(wanted).stem)
     for matches in (
@@ -101,6 +112,9 @@ def matching_columns(wanted: str, columns: Iterable[str]) -> list[str]:
         lambda column: words(wanted) and words(column) == words(wanted),
         lambda column: words(wanted) and words(parse_header(column).stem) == words(wanted),
         lambda column: stem and words(parse_header(column).stem) == stem,
+        lambda column: any(
+            same.fullmatch(stem) and same.fullmatch(words(parse_header(column).stem)) for same in _SYNONYMS
+        ),
     ):
         if found := [column for column in columns if matches(column)]:
             return found

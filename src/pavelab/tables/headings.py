@@ -18,8 +18,8 @@ _REPLICATE = re.compile(rf"(?i){_COUNTER}")
 _NUMBERED = re.compile(rf"(?i)(.*?[^\W\d_]|.*[*)])[ _,-]*(?:{_COUNTER}|(\d{{1,2}}))")
 _AT = re.compile(r"(?i)(.+?)[ _,]*(?:\bat\b|@)?[ _(]*(-?\d+(?:[.,]\d+)? ?(?:hz|rad/s|°? ?[cf]))\)?")
 _STATE = re.compile(
-    r"(?i)(?:after[ _])?(?<![a-z])(original|unaged|rtfot?(?: ?\+ ?pav)?|\d?pav|(?:short|long)[ -]term)(?:["
-    r" -]aged)?(?![a-z])"
+    r"(?i)(?:after[ _])?(?<![a-z])(original|unaged|rtfot?(?: ?\+ ?pav)?|\d?pav|(?:short|long)[ -]term)"
+    r"(?:[ -]aged)?(?![a-z])"
 )
 _STATISTIC = re.compile(r"(?i)(?:.* )?(avg|ave|average|mean|sd|std|stdev|std\.? dev|cov|cv)\.?(?:,? ?\(.*\)|, \S+)?")
 _ORDINAL = re.compile(r"(?i)(first|second|third|fourth|fifth|\d(st|nd|rd|th))\b.*")

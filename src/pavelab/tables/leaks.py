@@ -1,5 +1,6 @@
 """Columns that give a target away: those computed from it, or read off the same specimen in the same test."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from pavelab.records import Floats, Ints
 from pavelab.tables.glossary import Kind, recognise
 from pavelab.tables.grouping import same_rows
 from pavelab.tables.headers import parse_header, words
+from pavelab.tables.headings import MEASURED
 from pavelab.tables.table import Table
 from pavelab.tables.units import dimension
 
@@ -30,8 +32,36 @@ def find_leaks(table: Table, target: str, inputs: Sequence[str], results: Sequen
         if _is_named_after(column, target) or (len(inputs) > 1 and _is_computed(table, column, target, results))
     }
     rest, tested = [column for column in inputs if column not in leaks], np.flatnonzero(table.frame[target].notna())
-    together = _measured_with(table.take(tested[:_MOST_ROWS]), target, rest)
+    some = table.take(tested[:_MOST_ROWS])
+    leaks |= dict.fromkeys(_terms_of(some, target, rest), f"'{target}' is computed from it")
+    together = _measured_with(some, target, [column for column in rest if column not in leaks])
     return leaks | dict.fromkeys(together, f"measured with '{target}'")
+
+
+def _terms_of(table: Table, target: str, inputs: Sequence[str]) -> list[str]:
+    """Readings whose product, quotient or mean is a test result, but for a constant and for rounding.
+
+    No recipe gives a real result so exactly. Without a recipe beside them, they may be all that there is to go by.
+    """
+    kinds, y = {column: recognise(column).kind for column in inputs}, table.numbers(target)
+    if recognise(target).kind not in MEASURED or Kind.RECIPE not in kinds.values() or len(y) < 8 or y.min() <= 0:
+        return []
+    numbers = [column for column in inputs if kinds[column] is not Kind.RECIPE and table.is_numeric(column)]
+    positive = {column: x for column in numbers if ((x := table.numbers(column)[:200]) > 0).all()}
+    readings = [
+        column for column in positive if kinds[column] is Kind.UNKNOWN and len(set(positive[column])) > len(y[:200]) / 3
+    ]
+    candidates, aim = [*readings, *(column for column in positive if column not in readings)][:12], np.log(y[:200])
+    found: list[str] = []
+    for chosen in (chosen for size in (1, 2, 3, 4) for chosen in itertools.combinations(candidates, size)):
+        if chosen[0] in readings and not set(chosen) & set(found):
+            x = np.array([positive[column] for column in chosen])
+            signs = np.array(list(itertools.product((1, -1), repeat=len(chosen))))
+            trials = np.vstack([signs @ np.log(x), np.log(x.sum(axis=0))])
+            found += [column for column in chosen if column in readings] * bool(
+                (trials - aim).std(axis=1).min() < 0.03 * aim.std()
+            )
+    return found
 
 
 def _measured_with(table: Table, target: str, inputs: Sequence[str]) -> list[str]:
@@ -59,6 +89,7 @@ def _measured_with(table: Table, target: str, inputs: Sequence[str]) -> list[str
         column
         for column, x in scattered.items()
         if recognise(column).kind is Kind.UNKNOWN
+        and dimension(table.units.get(column, "")) not in ("temperature", "density")
         and x @ x / spare < 0.25
         and (
             alone[column] > 0.8
@@ -105,8 +136,11 @@ def _is_computed(table: Table, column: str, target: str, results: Sequence[str])
         ratios = [combined for other in others for combined in (y / other, other / y, y * other, y - other)]
         if any(_agree(x[both], candidate[both]) for candidate in (*transforms, *ratios)):
             return True
-    group_means = pd.Series(y[both]).groupby(x[both]).transform("mean").to_numpy()
-    return len(np.unique(x[both])) > 2 and _agree(x[both], group_means)
+    # One may be the mean of the other's replicates.
+    return any(
+        len(np.unique(means)) > 2 and _agree(means, pd.Series(values).groupby(means).transform("mean").to_numpy())
+        for means, values in ((x[both], y[both]), (y[both], x[both]))
+    )
 
 
 def _agree(values: Floats, candidate: Floats) -> bool:

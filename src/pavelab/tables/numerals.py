@@ -68,3 +68,10 @@ def evident_decimal(numerals: Iterable[Numeral]) -> Decimal | None:
     """The decimal mark that most of the numerals can only have been written with."""
     balance = sum(math.isnan(numeral.with_comma) - math.isnan(numeral.with_point) for numeral in numerals)
     return None if balance == 0 else "." if balance > 0 else ","
+
+
+def parse_bound(text: str) -> tuple[float, int] | None:
+    """A result that is off the test's scale, such as ``>100`` or ``100+``, as its bound and its side."""
+    match = re.fullmatch(r"([<>≤≥])=?(.+)|(.+)\+", text)
+    numeral = match and parse_numeral(match[2] or match[3])
+    return (numeral.value("."), -1 if match[1] in ("<", "≤") else 1) if match and numeral else None

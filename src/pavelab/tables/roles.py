@@ -81,6 +81,8 @@ def _unfit(table: Table, column: str, stage: int) -> str:
     if table.is_numeric(column):
         counts_rows = distinct == len(values) >= 20 and (np.diff(values) == 1).all()
         return "a row number" if counts_rows and kind is Kind.UNKNOWN and column not in table.units else ""
+    if {text.lower() for text in values.unique()[:50]} <= {"pass", "fail", "passed", "failed", "ok", "not ok"}:
+        return "another test result"
     if all(_DATE.fullmatch(text) for text in values.unique()[:50]):
         return "a date"
     return "an identifier" if distinct > max(0.8 * len(values), 4) else ""

@@ -8,10 +8,10 @@ import numpy as np
 
 from pavelab.errors import InputError
 from pavelab.records import Floats
-from pavelab.tables.glossary import Kind, recognise
+from pavelab.tables.glossary import Kind, is_logarithm, recognise
 from pavelab.tables.headers import parse_header, with_unit, words
 from pavelab.tables.table import Table
-from pavelab.tables.units import dimension
+from pavelab.tables.units import convert, dimension
 from pavelab.wording import listing, names
 
 
@@ -86,7 +86,15 @@ class Matched:
         """A role's values in its own unit; all NaN if the table lacks it."""
         if role not in self:
             return np.full(len(self.table.frame), np.nan)
-        return self.table.numbers(self[role], self.roles[role].unit)
+        column, unit = self[role], self.roles[role].unit
+        if unit and is_logarithm(column):
+            values = np.power(
+                np.e if "ln" in words(column).split() else 10.0, np.minimum(self.table.numbers(column), 100)
+            )
+            return convert(values, self.table.units.get(column) or unit, unit, f"'{column}'")
+        if unit == "°" and (self.table.numbers(column) <= np.pi / 2).all():
+            self.require_unit(role, "its values could be in radians")
+        return self.table.numbers(column, unit)
 
     def canonical_names(self, *roles: str) -> list[str]:
         """The headers of these roles in the ``canonical`` table."""

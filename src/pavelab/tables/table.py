@@ -9,7 +9,7 @@ import pandas as pd
 from pavelab.errors import InputError
 from pavelab.records import Floats, Ints
 from pavelab.tables.headers import find_column, with_unit
-from pavelab.tables.numerals import parse_numeral
+from pavelab.tables.numerals import parse_bound, parse_numeral
 from pavelab.tables.units import convert, symbol
 from pavelab.wording import names
 
@@ -75,6 +75,18 @@ class Table:
         values = self.frame[column].to_numpy(dtype=np.float64)
         own = self.units.get(column, "")
         return convert(values, own, unit, f"'{column}'") if own and unit else values
+
+    def with_bounds(self, column: str) -> tuple["Table", Floats]:
+        """The table with results off the scale, such as ``>100``, at their bound; and each row's side of it, or 0.
+
+        A bound that is far from every measured value is a slip, and stays missing.
+        """
+        values, sides = self.numbers(column).copy(), np.zeros(len(self.frame))
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        for (row, header), text in self.unread.items():
+            if header == column and (bound := parse_bound(text)) and 2 * low - high <= bound[0] <= 3 * high - 2 * low:
+                values[row], sides[row] = bound
+        return replace(self, frame=self.frame.assign(**{column: values})) if sides.any() else self, sides
 
     def take(self, rows: Ints) -> "Table":
         """Some of the rows, by position."""

@@ -74,6 +74,7 @@ _UNITS = (
     Unit("cm²", "area", "cm**2"),
     Unit("m²", "area", "m**2"),
     Unit("J", "energy", "J"),
+    Unit("mJ/m²", "energy per area", "mJ/m**2", "mjm2"),
     Unit("J/m²", "energy per area", "J/m**2", "jm2"),
 )
 _PLAIN = str.maketrans("²³¹⁻º˚μ", "231-°°µ")

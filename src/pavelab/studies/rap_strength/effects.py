@@ -27,16 +27,18 @@ def net_effects(
     means = pd.DataFrame(np.column_stack([switched.x[:, kept], switched.y])).groupby(switched.groups).mean().to_numpy()
     line = Regression(means[:, :-1], means[:, -1])
     terms = line.terms([switched.inputs[j].label for j in kept])
-    kind, dose = goal.samples.x[np.unique(switched.groups, return_index=True)[1]][
-        :, [place["rejuvenator"], place["dose"]]
-    ].T
+    first = np.unique(switched.groups, return_index=True)[1]
+    kind, dose, rap = goal.samples.x[first][:, [place["rejuvenator"], place["dose"], place["rap"]]].T
     spec = problem.inputs[place["rejuvenator"]]
-    is_control = kind == control_level(spec)
+    is_control = (kind == control_level(problem, place)) | (dose == 0)
     base = line.x[is_control if is_control.any() else slice(None)].mean(axis=0)
     settings = pd.DataFrame(line.x[~is_control]).groupby([kind[~is_control], dose[~is_control]]).mean()
-    net = line.contrasts(np.column_stack([np.zeros(len(settings)), settings.to_numpy() - base]))[
-        ["estimate", "low", "high", "p"]
-    ]
+    changes = settings.to_numpy() - base
+    # Where there are controls with RAP, the rest of the recipe can be held equal.
+    rest = [switched.inputs[j] in (problem.inputs[place["rap"]], problem.inputs[place["binder"]]) for j in kept]
+    matched = is_control.any() and (np.ptp(rap) == 0 or (rap[is_control] > 0).any())
+    changes[:, rest] *= not matched
+    net = line.contrasts(np.column_stack([np.zeros(len(settings)), changes]))[["estimate", "low", "high", "p"]]
     net.insert(0, "rejuvenator", [spec.text(level) for level, _ in settings.index])
     net.insert(1, "dose", [value for _, value in settings.index])
     test = Regression(switched.x[:, kept], switched.y).lack_of_fit(switched.groups)
@@ -56,6 +58,7 @@ def net_effects(
         if is_control.any()
         else "the average mix, since there is no control"
     )
+    against = "a control with the same RAP and binder" if matched else against
     shown = net.set_index(net["rejuvenator"] + net["dose"].map(" at {:g}".format))
     return (
         terms,

@@ -68,15 +68,18 @@ def strength_table(found: Matched) -> Table:
     return replace(table, frame=frame.assign(**results, **{MIX: recipes + 1.0}), units=units, notes=notes, unread={})
 
 
-def control_level(spec: Input) -> int | None:
-    """The level that means no rejuvenator, if there is one."""
-    return next((k for k, level in enumerate(spec.levels) if _CONTROL.fullmatch(level)), None)
+def control_level(problem: Problem, place: dict[str, int]) -> int | None:
+    """The level that means no rejuvenator, by its name or by never having a dose; None if there is none."""
+    kind, dose = problem.x[:, [place["rejuvenator"], place["dose"]]].T
+    levels = problem.inputs[place["rejuvenator"]].levels
+    undosed = (k for k, level in enumerate(levels) if _CONTROL.fullmatch(level) or set(dose[kind == k]) == {0})
+    return next(undosed, None)
 
 
 def with_switches(problem: Problem, place: dict[str, int]) -> Problem:
     """The paper's inputs: a switch for each rejuvenator against the control, then binder, RAP and dose."""
     kind, numbers = problem.inputs[place["rejuvenator"]], [place[role] for role in ("binder", "rap", "dose")]
-    levels = [k for k in range(len(kind.levels)) if k != (control_level(kind) or 0)]
+    levels = [k for k in range(len(kind.levels)) if k != (control_level(problem, place) or 0)]
     inputs = (*(Input(name=kind.levels[k]) for k in levels), *(problem.inputs[j] for j in numbers))
     x = np.column_stack([np.equal.outer(problem.x[:, place["rejuvenator"]], levels), problem.x[:, numbers]])
     return problem.with_inputs(inputs, np.where(np.isnan(x), np.nanmedian(x, axis=0), x))
