@@ -53,7 +53,7 @@ LEARNERS = {
             min_samples_leaf=[1, 3, 10],
         ),
         standardised("svr", SVR(C=3.0), C=[0.3, 3.0, 30.0], gamma=[0.01, 0.05, "scale"], epsilon=[0.02, 0.1, 0.3]),
-        Learner("gaussian-process", GaussianProcess(), {"smoothness": [0.7, 1.5, 3.0]}),
+        Learner("gaussian-process", GaussianProcess(), {"smoothness": [1.0, 2.0, 4.0]}),
         standardised(
             "mlp",
             MLPRegressor(hidden_layer_sizes=(16,), activation="tanh", solver="lbfgs", alpha=1.0, random_state=0),

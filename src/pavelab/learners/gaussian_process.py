@@ -32,7 +32,7 @@ class GaussianProcess(Estimator):
         The prior's typical length scale, in units of the typical distance between rows.
     """
 
-    def __init__(self, smoothness: float = 1.5) -> None:
+    def __init__(self, smoothness: float = 2.0) -> None:
         self.smoothness = smoothness
 
     def learn(self, x: Floats, y: Floats, groups: Ints) -> Process:
@@ -140,7 +140,7 @@ def _maximise_evidence(rows: _Rows, smoothness: float) -> tuple[Floats, Variance
     dimensions, terms = rows.coordinates.shape[1], rows.x.shape[1]
     # Where no group has two rows, a group's effect is only more noise.
     noises = (0.08, 0.05, 0.03) if rows.groups.max() + 1 < len(rows.y) else (0.15, 1e-7, 1e-7)
-    typical = Variances(0.7, *noises, 0.1 / terms, 0.2 / terms)
+    typical = Variances(0.35, *noises, 0.1 / terms, 0.2 / terms)
     prior_mean = np.r_[np.full(dimensions, np.log(smoothness * np.sqrt(dimensions))), np.log(typical), 0.0]
     prior_sd = np.r_[np.full(dimensions, 1.3), 1.5, 2, 2, 2, 1.5, 1.5, 1]
     blocks = [rows.block(members) for members in _neighbourhoods(rows)]
