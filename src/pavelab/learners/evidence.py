@@ -52,15 +52,11 @@ class Block:
         distance = np.sqrt(squared_distances(z, z))
         decay = np.exp(-distance)
         correlation = (1 + distance) * decay
-        factor, failed = lapack.dpotrf(self.covariance(correlation, parts).T, lower=True, overwrite_a=True)
-        if failed:
-            raise np.linalg.LinAlgError("the covariance is not positive definite")
-        alpha = lapack.dpotrs(factor, t, lower=True)[0]
-        loss = t @ alpha / 2 + np.log(factor.diagonal()).sum()
-        half = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+        w, log_determinant = invert(self.covariance(correlation, parts))
+        alpha = w @ t
+        loss = (t @ alpha + log_determinant) / 2
+
         # Twice the derivative of the loss in each entry of the covariance.
-        w = half + half.T
-        w.flat[:: len(w) + 1] /= 2
         w -= np.outer(alpha, alpha)
         within = w * self.same_group
         pull = (parts.smooth * w + parts.group_shape * within) * decay
@@ -74,6 +70,18 @@ class Block:
             np.vdot(w, self.log_products),
         ]
         return float(loss), np.r_[by_length, np.multiply(by_variance, parts) / 2], alpha
+
+
+def invert(covariance: Floats) -> tuple[Floats, float]:
+    """A covariance's inverse and its log determinant. It is overwritten."""
+    factor, failed = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError("the covariance is not positive definite")
+    log_determinant = 2 * np.log(factor.diagonal()).sum()
+    half = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+    inverse = half + half.T
+    inverse.flat[:: len(inverse) + 1] /= 2
+    return inverse, log_determinant
 
 
 def descend(

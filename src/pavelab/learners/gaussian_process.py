@@ -1,5 +1,6 @@
 """A Gaussian process for small laboratory tables."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -188,8 +189,15 @@ def _exact(
     # Under a shared level alone, slopes come from within groups, which can mislead for a new group
     # (Pepe and Anderson, 1994). Half of that variance is therefore treated as independent.
     shared = parts._replace(group_level=parts.group_level * 0.5)
-    covariance = rows.block(everything).covariance(matern(z, z), shared)
+    covariance = np.empty((len(z), len(z)))
+    # Rows are in their groups' order, so only blocks on the diagonal have group effects.
+    starts = np.unique(np.searchsorted(rows.groups, rows.groups[::_BLOCK_ROWS]))
+    for start, end in itertools.pairwise([*starts, len(z)]):
+        own, correlation = slice(start, end), matern(z[start:end], z[:end])
+        covariance[own, :end] = parts.smooth * correlation + (trend[own] * priors) @ trend[:end].T
+        covariance[own, own] = rows.block(everything[own]).covariance(correlation[:, own], shared)
     covariance.flat[:: len(z) + 1] += parts.group_level * 0.5 * np.bincount(rows.groups)[rows.groups]
+    # Only the lower triangle was filled, and only that is read.
     alpha = cho_solve(cho_factor(covariance.T, overwrite_a=True, check_finite=False), t)
     return everything, parts.smooth * alpha, priors * (trend.T @ alpha)
 

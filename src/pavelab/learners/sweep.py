@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack
 
 from pavelab.learners.base import evenly
-from pavelab.learners.evidence import descend
+from pavelab.learners.evidence import descend, invert
 from pavelab.predictors.sweep import CONSTANTS, Kernel, Points, Response, Sweep, SweepColumns, curve
 from pavelab.records import Floats
 from pavelab.stats.describe import row_codes
@@ -124,8 +123,10 @@ class _Fit:
         constants = model.constants_of(x[rows])
         return cls(model, x[rows], values[rows], unshared[rows], constants, _TYPICAL_SDS[-1] ** 2, np.ones(len(rows)))
 
-    def _offsets(self, points: Points) -> Floats:
+    def _offsets(self, points: Points) -> Floats | float:
         """The covariance of the offsets of isotherms that not every specimen has."""
+        if not self.unshared.any():
+            return 0.0
         which = points.isotherms[1]
         together = np.equal.outer(which, which) & np.equal.outer(self.unshared, self.unshared)
         return together * self.unshared * np.exp(-(np.subtract.outer(points.log_omega, points.log_omega) ** 2) / 50)
@@ -143,7 +144,7 @@ class _Fit:
         """One Gauss-Newton step. Extra noise, ``blur``, keeps the first steps short."""
         points, t = self._linearised()
         noise = self.noise * self.doubt + blur**2 + _NOISE_FLOOR
-        inverse = _inverse(self.model.kernel(points, points) + self._offsets(points) + np.diag(noise))[0]
+        inverse = invert(self.model.kernel(points, points) + self._offsets(points) + np.diag(noise))[0]
         weights = inverse @ t
         model = self.model.changed(x=self.x, constants=self.constants, weights=weights, noise=noise + self.unshared)
         # A point more than three deviations from its leave-one-out prediction is doubted, as a bad reading.
@@ -164,7 +165,7 @@ class _Fit:
         prior_mean, prior_sd = np.log(_TYPICAL_SDS**2), 3.0
 
         def objective(theta: Floats) -> tuple[float, Floats]:
-            inverse, log_determinant = _inverse(fixed + (np.exp(theta) @ free).reshape(fixed.shape))
+            inverse, log_determinant = invert(fixed + (np.exp(theta) @ free).reshape(fixed.shape))
             weights, standard = inverse @ t, (theta - prior_mean) / prior_sd
             gradient = np.exp(theta) * (free @ (inverse - np.outer(weights, weights)).ravel()) / 2
             return (t @ weights + log_determinant + standard @ standard) / 2, gradient + standard / prior_sd
@@ -174,9 +175,3 @@ class _Fit:
         return replace(
             self, model=self.model.changed(kernel=kernel.changed(variances=np.r_[1, variances])), noise=noise
         )
-
-
-def _inverse(covariance: Floats) -> tuple[Floats, float]:
-    factor = np.linalg.cholesky(covariance)
-    half = lapack.dpotri(factor, lower=True)[0]
-    return half + half.T - np.diag(half.diagonal()), 2 * np.log(factor.diagonal()).sum()

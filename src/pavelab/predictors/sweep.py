@@ -83,6 +83,16 @@ class Points:
         """The distinct rows of temperature and material, and which is each row's."""
         return _distinct(np.column_stack([self.temperature, self.materials]))
 
+    @cached_property
+    def states(self) -> tuple[Floats, Ints]:
+        """The distinct materials, and which is each isotherm's."""
+        return _distinct(self.isotherms[0][:, 1:])
+
+    @cached_property
+    def frequencies(self) -> tuple[Floats, Ints]:
+        """The distinct log frequencies, and which is each row's."""
+        return np.unique(self.log_omega, return_inverse=True)
+
     @classmethod
     def on_curves(
         cls, constants: Floats, temperature: Floats, log_omega: Floats, materials: Floats, response: Response
@@ -102,20 +112,23 @@ def _distinct(rows: Floats) -> tuple[Floats, Ints]:
     return rows[np.unique(which, return_index=True)[1]], which
 
 
-def _gaps(a: Floats, b: Floats, width: float) -> Floats:
-    return np.abs(np.subtract.outer(a / width, b / width))
-
-
 def _bell(a: Floats, b: Floats, width: float) -> Floats:
-    return np.exp(-0.5 * _gaps(a, b, width) ** 2)
+    gaps = np.subtract.outer(a / width, b / width)
+    gaps *= -0.5 * gaps
+    return np.exp(np.maximum(gaps, -50, out=gaps), out=gaps)
+
+
+def _spread_out(table: Floats, rows: Ints, columns: Ints) -> Floats:
+    """``table[rows][:, columns]``, in the order that copies whole rows, which is several times faster."""
+    return table.take(columns, axis=1).take(rows, axis=0)
 
 
 def kinship(a: Floats, b: Floats) -> Floats:
     """Ways in which two materials go together: in ageing, in the rest, smoothly in all, and by being the same."""
     distances = squared_distances(a, b)
-    return np.array(
-        [np.outer(a[:, 0], b[:, 0]), a[:, 1:] @ b[:, 1:].T, np.exp(-distances / 8), np.exp(-distances / 0.02)]
-    )
+    # An exponential that underflows is slow, and so is all arithmetic on it.
+    same = np.exp(-np.minimum(distances / 0.02, 50))
+    return np.array([np.outer(a[:, 0], b[:, 0]), a[:, 1:] @ b[:, 1:].T, np.exp(-distances / 8), same])
 
 
 class Kernel(Record):
@@ -131,29 +144,33 @@ class Kernel(Record):
     variances: FloatArray
 
     def __call__(self, a: Points, b: Points) -> Floats:
-        (first, i), (second, j) = a.isotherms, b.isotherms
-        related = np.tensordot(self.variances[1:5], kinship(first[:, 1:], second[:, 1:]), 1)
-        total = ((a.gradient * self.between**2) @ b.gradient.T) * related[i][:, j]
-        total += (a.gradient * (self.variances[0] * self.common**2)) @ b.gradient.T
-        total += self.departures(a, b) * np.outer(a.steepness, b.steepness)
+        i, j = (points.states[1][points.isotherms[1]] for points in (a, b))
+        related = np.tensordot(self.variances[1:5], kinship(a.states[0], b.states[0]), 1)
+        total = (a.gradient * (self.variances[0] * self.common**2)) @ b.gradient.T
+        if related.any():
+            total += ((a.gradient * self.between**2) @ b.gradient.T) * _spread_out(related, i, j)
+        if self.variances[5:].any():
+            total += self.departures(a, b) * a.steepness[:, None] * b.steepness
         return total
 
     def departures(self, a: Points, b: Points) -> Floats:
         """The last ten parts. What depends only on the two isotherms is worked out once for each pair."""
         (first, i), (second, j), v = a.isotherms, b.isotherms, self.variances[5:]
-        similar, same = kinship(first[:, 1:], second[:, 1:])[2:]
-        apart = _gaps(first[:, 0], second[:, 0], 30)
+        similar, same = (_spread_out(part, a.states[1], b.states[1]) for part in kinship(a.states[0], b.states[0])[2:])
+        apart = np.abs(np.subtract.outer(first[:, 0], second[:, 0])) / 30
         gradual = (1 + apart) * np.exp(-apart)
         shape = v[0] + v[1] * similar
         shift = gradual * (v[2] + v[3] * similar)
         own = _bell(first[:, 0], second[:, 0], 3)
         tilt = gradual * (v[4] + v[5] * similar) + own * (v[6] + v[7] * same)
         level = own * (v[8] + v[9] * same)
-        total = (shift + level)[i][:, j]
+        total = _spread_out(shift + level, i, j)
         if tilt.any():
-            total += tilt[i][:, j] * _bell(a.log_omega, b.log_omega, 3)
+            total += _spread_out(tilt, i, j) * _spread_out(
+                _bell(a.frequencies[0], b.frequencies[0], 3), a.frequencies[1], b.frequencies[1]
+            )
         if shape.any():
-            total += shape[i][:, j] * _bell(a.reduced, b.reduced, 1.5)
+            total += _spread_out(shape, i, j) * _bell(a.reduced, b.reduced, 1.5)
         return total
 
     def diagonal(self, points: Points) -> Floats:
@@ -198,7 +215,9 @@ class Sweep(Predictor):
         materials, which = _distinct(self.columns.materials(x))
         pulls = self.trained.gradient * self.weights[:, None]
         common, between = self.kernel.common, self.kernel.between
-        related = np.tensordot(self.kernel.variances[1:5], kinship(materials, self.trained.materials), 1)
+        states, of_isotherm = self.trained.states
+        related = np.tensordot(self.kernel.variances[1:5], kinship(materials, states), 1)
+        related = related.take(of_isotherm[self.trained.isotherms[1]], axis=1)
         change = common**2 * pulls.sum(axis=0) + between**2 * (related @ pulls)
         return (self.typical + np.clip(change, -8 * common, 8 * common))[which]
 

@@ -17,6 +17,7 @@ from pavelab.validation.novelty import Novelty
 from pavelab.validation.splits import Split, stratified_kfold
 
 _MOST_FOLDS = 6
+_MOST_POINTS = 2500
 _SAME_TEMPERATURE = 1.5
 
 
@@ -30,6 +31,8 @@ def sweep_splits(samples: Samples, layout: SweepLayout, by_material: Split, seed
     random = replace(
         stratified_kfold(points, states, seed=seed), protocol="random points", scope="between tested points"
     )
+    if points.max() >= _MOST_POINTS:  # one fold then holds enough to score
+        random = replace(random, folds=np.where(random.folds == 0, 0, -1))
 
     def novelty(name: str, inputs: Sequence[int], beyond: bool = False) -> Novelty:
         spans = np.fmax.reduce(x) - np.fmin.reduce(x)

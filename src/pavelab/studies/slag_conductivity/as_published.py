@@ -44,7 +44,7 @@ PAPER_LEARNERS = (
         n_estimators=_TREES,
         max_depth=[12, 14, 16],
     ),
-    standardised("support vector regression", SVR(C=100, epsilon=0.01), C=[90, 100, 110]),
+    standardised("support vector regression", SVR(C=100, epsilon=0.01, tol=0.01), C=[90, 100, 110]),
     standardised(
         "gradient boosting",
         GradientBoostingRegressor(n_estimators=200, max_depth=12, learning_rate=0.05),
