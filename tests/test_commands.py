@@ -119,21 +119,44 @@ def test_faults_of_input_exit_with_2_and_one_message(run, folder, model, words, 
     assert not folder.exists()
 
 
-def test_a_failed_run_leaves_the_earlier_one_whole(run, folder, monkeypatch):
-    run(*FIT)
+@pytest.mark.parametrize(
+    ("fault", "status", "message"),
+    [
+        (OSError(28, "No space left on device"), 2, "No space left"),
+        (PermissionError(30, "Read-only file system"), 2, "Read-only"),
+        (KeyboardInterrupt(), 130, ""),
+    ],
+)
+def test_a_failed_run_leaves_the_earlier_one_whole(run, folder, monkeypatch, fault, status, message):
+    run(*FIT, "--learner", "mean")
     before, calls = contents(folder), []
 
-    def fill_the_disk(descriptor):
+    def fail_midway(descriptor):
         calls.append(descriptor)
         if len(calls) == 3:
-            raise OSError(28, "No space left on device")
+            raise fault
 
     with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", fill_the_disk)
-        assert "No space left" in run(*FIT, "--seed", 1).err
+        patch.setattr(os, "fsync", fail_midway)
+        outcome = run(*FIT, "--learner", "linear")
+    assert (outcome.status, message in outcome.err) == (status, True)
     assert contents(folder) == before
-    assert run(*FIT, "--seed", 1).status == 0
-    assert contents(folder) != before
+
+
+def test_a_kill_between_two_files_leaves_each_whole_and_the_folder_usable(run, folder):
+    run(*FIT, "--learner", "mean")
+    before = contents(folder)
+    killed = (
+        "import os, pathlib, pavelab.cli; move = pathlib.Path.replace\n"
+        "pathlib.Path.replace = lambda old, new: os._exit(9) if new.suffix == '.xlsx' else move(old, new)\n"
+        "pavelab.cli.main()"
+    )
+    assert subprocess.run([sys.executable, "-c", killed, *FIT, "--learner", "linear"], check=False).returncode == 9
+    after = contents(folder)
+    assert after["report.html"] != before["report.html"]
+    assert after["report.html"].rstrip().endswith(b"</html>")
+    assert (after["model.pavelab"], after["summary.json"]) == (before["model.pavelab"], before["summary.json"])
+    assert run(*FIT, "--learner", "linear").status == 0
 
 
 def test_a_file_that_the_user_wrote_or_changed_is_never_replaced(run, folder):

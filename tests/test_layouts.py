@@ -329,3 +329,8 @@ def test_a_row_of_replicate_numbers_shows_a_table_to_be_on_its_side(read_text):
 def test_a_recipe_typed_once_beside_a_name_on_every_row(read_text):
     frame = read_text("Mix,Binder (%),ITS\nA,4.5,790\nA,,771\nA,,816\nB,4.7,836\nB,,819\nB,,847\n").frame
     assert frame["Binder (%)"].tolist() == [4.5] * 3 + [4.7] * 3
+
+
+def test_a_name_typed_once_is_filled_down_wherever_it_stands(read_text):
+    frame = read_text("S (MPa),Ageing,Sample\n1,RTFO,A\n2,,\n3,PAV,\n4,,\n5,RTFO,B\n6,,\n").frame
+    assert (frame["Sample"] + frame["Ageing"]).tolist() == ["ARTFO"] * 2 + ["APAV"] * 2 + ["BRTFO"] * 2

@@ -109,3 +109,10 @@ def test_inspection_finds_each_kind_of_problem(mixes):
     assert inspection.problems[0] == "Values are missing in 'Flow (mm)' (1)."
     assert inspection.statistics.set_index("column").loc["ITS (kPa)", "max"] == 8200
     assert inspection.grouping.size == 48
+
+
+def test_a_point_that_may_mark_thousands_is_not_guessed(read_text):
+    text = "Mix;ITS (kPa)\nA;1.020\nB;920\n"
+    with pytest.raises(InputError, match=r"could be 1\.02 or 1020"):
+        read_text(text)
+    assert read_text(text, decimal=",").frame["ITS (kPa)"].tolist() == [1020, 920]

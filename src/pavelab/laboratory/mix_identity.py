@@ -50,7 +50,7 @@ def find_mixes(found: Matched) -> MixIdentity:
     conditioning = [
         column
         for column, its in codes.items()
-        if only_wet.any() and len(set(its[dry])) == 1 and its[dry][0] not in its[only_wet]
+        if only_wet.any() and settings[column][dry].nunique() <= 1 and not np.isin(its[only_wet], its[dry]).any()
     ]
     recipe = [column for column in codes if column not in conditioning]
     mixes = same_rows(settings, recipe)

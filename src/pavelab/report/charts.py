@@ -36,6 +36,9 @@ class Axis:
             numbers = np.asarray(values, dtype=np.float64)
             ordinary = not ((numbers < 1e-3) | (numbers > 1e5)).any()
             layout |= {"type": "log", "minorloglabels": "complete", "exponentformat": "none" if ordinary else "power"}
+            positive = numbers[numbers > 0]
+            if len(positive) and 10 < positive.max() / positive.min() < 300:
+                layout["dtick"] = "D2"  # 1, 2 and 5, where every digit's label would overlap the next
         return layout
 
 

@@ -73,6 +73,8 @@ def type_column(header: str, cells: Cells, unit: str, decimal: Decimal | None, a
     column = _plain_numbers(cells, decimal)
     rest = np.flatnonzero(np.isnan(column))
     rest = rest[cells[rest] != ""]
+    if decimal is None:
+        _refuse_doubtful_points(cells, column, address)
     if not len(rest):
         return Column(column)
     if decimal is None and any(map(_numeral, set(cells[rest]))):
@@ -117,6 +119,18 @@ def type_column(header: str, cells: Cells, unit: str, decimal: Decimal | None, a
         cited = listing(f"'{text}' in {address(row)}" for row, text in unread.items())
         notes.append(f"Read as missing in '{header}', since it is not a number: {cited}.")
     return Column(column, unit, tuple(notes), unread)
+
+
+def _refuse_doubtful_points(cells: Cells, column: Floats, address: Callable[[int], str]) -> None:
+    """Beside 920, the point in 1.020 may mark thousands."""
+    small = np.flatnonzero(column < 100)[:200]
+    dotted = [isinstance(cell, str) and re.fullmatch(r"[1-9]\d?\.\d{3}", cell.strip()) for cell in cells[small]]
+    if len(small) and all(dotted) and 100 <= np.nanmax(column) < 1000:
+        value = column[small[0]]
+        raise InputError(
+            f"'{cells[small[0]]}' in {address(int(small[0]))} could be {value:g} or {1000 * value:g}. Give the decimal"
+            " mark with --decimal , or --decimal ."
+        )
 
 
 def table_decimal(body: Cells) -> Decimal | None:

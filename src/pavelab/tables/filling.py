@@ -27,7 +27,17 @@ def filled_down(layout: Layout, headers: Sequence[str]) -> Layout:
     cells, rows = layout.sheet.cells, layout.rows
     starts, leading, sources = np.zeros(len(rows), dtype=bool), True, {}
     changes = starts.copy()
-    for header, column in zip(headers, layout.columns, strict=True):
+
+    def precedence(pair: tuple[str, int]) -> int:
+        """A material's name, then its ageing state, head blocks wherever they stand."""
+        values, quantity = cells[rows, pair[1]], recognise(pair[0])
+        if (quantity.kind is Kind.LABEL or quantity.name == "ageing") and _heads_blocks(
+            pair[0], values, values != "", nested=True
+        ):
+            return int(np.count_nonzero(values != ""))
+        return len(rows) + 1
+
+    for header, column in sorted(zip(headers, layout.columns, strict=True), key=precedence):
         values, quantity = cells[rows, column], recognise(header)
         typed = values != ""
         describes = quantity.kind not in MEASURED and not _SUMMARY.search(header)
@@ -54,12 +64,14 @@ def filled_down(layout: Layout, headers: Sequence[str]) -> Layout:
 
 def _heads_blocks(header: str, cells: Cells, typed: Bools, nested: bool) -> bool:
     """Whether a column's blanks mean "as above": its values stand alone, and are not typed twice running."""
+    if not typed[0]:
+        return False
     lengths, heads, quantity = np.diff(np.r_[np.flatnonzero(typed), len(typed)]), cells[typed], recognise(header)
     is_text = is_word(heads[0])
     retyped = (typed[1:] & (cells[1:] == cells[:-1])).any() or (
         is_text and not nested and (heads[1:] == heads[:-1]).any()
     )
-    if not typed[0] or np.mean(lengths > 1) < 0.6 or retyped:
+    if np.mean(lengths > 1) < 0.6 or retyped:
         return False
     if quantity.kind is Kind.LABEL or (is_text and quantity.kind is Kind.CONDITION):
         return True
