@@ -174,3 +174,13 @@ def test_a_compilation_is_grouped_by_its_references_and_keeps_its_run_outs(read_
     table = read_text("Ref.,RAP (%),Nf\n" + "".join(f"[{k // 4}],{k},{life}\n" for k, life in enumerate(lives)))
     problem = pose(table, ["Nf"])
     assert (len(problem.group_names), (problem.goals[0].samples.y == 2e6).sum()) == (5, 5)
+
+
+def test_a_dose_whose_levels_shift_with_the_rap_is_kept():
+    frame = pd.DataFrame(
+        [(rap, rap / 2 + step) for rap in range(0, 60, 10) for step in (0, 1, 2, 3)], columns=["RAP (%)", "WCO (%)"]
+    )
+    frame = frame.assign(
+        ITS=800 + 9 * frame["RAP (%)"] - 25 * frame["WCO (%)"], **{"Lime (%)": [1.5] * 12 + [np.nan] * 12}
+    )
+    assert [spec.name for spec in posed(frame).inputs] == ["Lime (%)", "RAP (%)", "WCO (%)"]

@@ -294,6 +294,7 @@ def test_what_is_typed_once_for_a_block_is_filled_down_but_results_are_not(read_
         "Modifier,SBS,SBS,,,EVA,,",
         "Modifier,SBS,,,,,,",
         "Modifier,SBS,,EVA,,SBS,,EVA,",
+        "Cement (%),2,,2,,2,",
         "Bemerkung,redo,,,,,,",
         "x,1.2,,,3.1,0.4,,",
         "Mix,A,B,C,D,E,,",

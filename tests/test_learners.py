@@ -122,3 +122,15 @@ def test_neighbours_that_tie_for_the_last_place_all_count():
     ring = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(12) * np.pi / 6] + [(5, 5)] * 3)
     fitted = NearestNeighbours(1, "uniform").fit(ring, np.arange(15.0))
     assert fitted.predict([[0, 0], [4, 4]]).tolist() == pytest.approx([5.5, 13])
+
+
+def test_the_process_is_the_same_when_its_covariance_is_built_in_blocks(monkeypatch):
+    random = np.random.default_rng(0)
+    x, groups = random.uniform(1, 2, (120, 2)), np.arange(120) // 7
+    y = np.sin(5 * x[:, 0]) + random.normal(0, 0.2, 18)[groups]
+    whole = gaussian_process.GaussianProcess().learn(x, y, groups)
+    settings = gaussian_process._maximise_evidence(gaussian_process._Rows.collapse(x, y, groups), 2.0)
+    monkeypatch.setattr(gaussian_process, "_maximise_evidence", lambda *_: settings)
+    monkeypatch.setattr(gaussian_process, "_BLOCK_ROWS", 16)
+    np.full((120, 120), np.nan)  # freed memory, which an array that is not cleared would take over
+    np.testing.assert_allclose(gaussian_process.GaussianProcess().learn(x, y, groups).weights, whole.weights, rtol=1e-6)

@@ -127,7 +127,10 @@ def test_the_output_can_be_fitted_without_leaking(mixes):
         ("Temperature (°C)", "25 25.1 5 5", "24.9 25 5 5.2", [0.7, 0.7, 0.9, 0.9]),
         ("Specimen", "A-D1 A-D2 B-D1 B-D2", "A-W1 A-W2 B-W1 B-W2", [0.7, 0.7, 0.9, 0.9]),
         ("Freeze-thaw cycles", "0 - 0 0", "1 1 3 3", [700 / 1500, 700 / 1500, 1.2, 1.2]),
-        ("Saturation (%)", "0 0 0 0", "72 75 75 78", [1250 / 1500] * 4),
+        ("Saturation (%)", "0 0 0 0", "72 72 75 75", [1250 / 1500] * 4),
+        ("Specimen", "D1 D2 D3 D4", "W1 W2 W3 W4", [1250 / 1500] * 4),
+        ("Mould", "1 2 1 2", "3 4 3 4", [1250 / 1500] * 4),
+        ("Failure", "clean crushed crushed crushed", "clean crushed crushed crushed", [1250 / 1500] * 4),
     ],
 )
 def test_a_tsr_never_pools_what_was_varied(read_text, header, dry, wet, ratios):

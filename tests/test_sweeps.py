@@ -247,3 +247,10 @@ def test_inputs_are_found_under_their_symbols(aged_model):
     asked = sweeps([22], [10]).assign(Ageing="PAV")
     renamed = asked.rename(columns={T: "T (°C)", W: "ω (rad/s)", "Ageing": "Aging"})
     pd.testing.assert_frame_equal(aged_model.predict(renamed), aged_model.predict(asked))
+
+
+def test_a_point_without_its_temperature_is_left_out_and_not_imputed():
+    frame = sweeps()
+    model = pavelab.fit(frame.assign(**{T: frame[T].mask(frame.index % 20 == 0)}), G)
+    assert "Left out 4 rows with no temperature or frequency: 1, 21, 41 and 61." in model.notes
+    assert model.scores["mape"][0] < 1

@@ -18,6 +18,7 @@ from pavelab.records import Bools, Floats
 from pavelab.tables.columns import label_key
 from pavelab.tables.glossary import Kind, recognise
 from pavelab.tables.headers import matching_columns
+from pavelab.tables.headings import MEASURED
 from pavelab.tables.units import convert
 from pavelab.wording import names
 
@@ -109,6 +110,9 @@ class Bench:
         """By position, the values of each test condition: an input at several of which one material was tested."""
         found = {}
         for station in self.stations:
+            # For a target that is no known test, a temperature or a time may as well be the process's.
+            if not any(recognise(target.column).kind in MEASURED for target in station.fitted.targets):
+                continue
             for k, j in zip(station.columns, station.followers.chosen, strict=True):
                 spec, tested = station.fitted.inputs[j], station.fitted.x[:, j]
                 levels = pd.Series(tested).groupby(station.fitted.groups).nunique()

@@ -90,6 +90,7 @@ class Brief:
         asked = [
             *wishes.set,
             *wishes.step,
+            *wishes.price,
             *self.objectives,
             *(parse_requirement(each).name for each in wishes.require),
         ]

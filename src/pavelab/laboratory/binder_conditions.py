@@ -41,8 +41,13 @@ def refuse_unnamed_ageing(found: Matched) -> None:
             raise InputError(f"'{column}' does not say how the binder was aged. Write RTFO or PAV in its header.")
 
 
-def at_standard_loading(found: Matched, results: dict[str, Floats], notes: list[str]) -> dict[str, Floats]:
-    """Where each load has its own row: the beam's results at 60 s, and Jnr by its stress."""
+def at_standard_loading(
+    found: Matched, own: Matched, results: dict[str, Floats], notes: list[str]
+) -> dict[str, Floats]:
+    """Where each load has its own row: the beam's results at 60 s, and Jnr by its stress.
+
+    ``found`` has the conditions' columns, and ``own`` those of the results.
+    """
     results, time, stress = dict(results), found.numbers("time"), found.numbers("stress")
     for result in results.keys() & {"stiffness", "m_value"}:
         # Hours are those of ageing, not of loading.
@@ -52,7 +57,7 @@ def at_standard_loading(found: Matched, results: dict[str, Floats], notes: list[
             raise InputError(f"No BBR row has a '{found['time']}' of 60 s, at which binders are graded.")
         if other.any() and (note := "Left out BBR readings at other times than 60 s.") not in notes:
             notes.append(note)
-    if "jnr" in results and "stress" in found and "jnr_low_stress" not in results:
+    if "jnr" in own and "stress" in found and "jnr_low_stress" not in own and not re.search(r"3\W?2", own["jnr"]):
         jnr, kpa = results["jnr"], np.where(stress > 50, stress / 1000, stress)
         results["jnr_low_stress"] = np.where(np.abs(kpa - 0.1) < 0.01, jnr, np.nan)
         results["jnr"] = np.where(np.abs(kpa - 3.2) > 0.1, np.nan, jnr)

@@ -97,7 +97,7 @@ def read_binder_tests(
             temperature = convert(np.full(len(labelled), numeral.value(".")), numeral.unit, "°C")
         if not aged and "ageing" not in found:
             refuse_unnamed_ageing(match)
-        for result, values in at_standard_loading(found, _results(match), notes).items():
+        for result, values in at_standard_loading(found, match, _results(match), notes).items():
             rows = np.flatnonzero(~np.isnan(values) & standard)
             _check_readings(result, values[rows], temperature[rows], table.lines[rows])
             usual = _USUAL_STATE.get(result, "original") if result in match or result != "fatigue" else "original"

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pavelab.laboratory.tensile import read_tensile
 from pavelab.materials.viscoelastic import isotherms
-from pavelab.records import Ints
+from pavelab.records import Bools, Ints
 from pavelab.tables.glossary import Kind, recognise
 from pavelab.tables.grouping import name_stems, same_rows
 from pavelab.tables.schema import Matched
@@ -34,6 +34,8 @@ class MixIdentity:
     def note(self) -> str:
         """What was assumed."""
         one_mix = f"rows with the same {names(self.recipe)}" if self.recipe else "all rows"
+        if any(recognise(column).name == "specimen" for column in self.recipe):
+            one_mix += ", but for a specimen's own number,"
         apart = f", with a TSR for each {names(self.conditioning)}" if self.conditioning else ""
         return f"Took {one_mix} as one mix{apart}."
 
@@ -47,12 +49,22 @@ def find_mixes(found: Matched) -> MixIdentity:
     settings, strengths = _settings(found), read_tensile(found)
     only_wet, dry = ~np.isnan(strengths.wet) & np.isnan(strengths.dry), ~np.isnan(strengths.dry)
     codes = {column: same_rows(settings, [column]) for column in settings.columns}
+    apart = [column for column, its in codes.items() if only_wet.any() and not np.isin(its[only_wet], its[dry]).any()]
     conditioning = [
-        column
-        for column, its in codes.items()
-        if only_wet.any() and settings[column][dry].nunique() <= 1 and not np.isin(its[only_wet], its[dry]).any()
+        column for column in apart if recognise(column).kind is Kind.CONDITION and settings[column][dry].nunique() <= 1
     ]
-    recipe = [column for column in codes if column not in conditioning]
+    doubtful = [
+        column
+        for column in codes
+        if column not in (*conditioning, *found.columns.values()) and _may_be_observed(found, column)
+    ]
+    # Names such as D1 and W1 tell dry from wet, and not one mix from another.
+    subsets = [column for column in apart if recognise(column).name == "specimen"]
+    recipe = [column for column in codes if column not in (*conditioning, *doubtful, *subsets)]
+    for column in doubtful:
+        recipe += [column] * _keeps_sets(
+            same_rows(settings, recipe), same_rows(settings, [*recipe, column]), dry, ~np.isnan(strengths.wet)
+        )
     mixes = same_rows(settings, recipe)
     parting = [
         column
@@ -60,6 +72,19 @@ def find_mixes(found: Matched) -> MixIdentity:
         if pd.Series(codes[column][only_wet]).groupby(mixes[only_wet]).nunique().max() > 1
     ]
     return MixIdentity(mixes, same_rows(settings, parting), recipe, parting)
+
+
+def _may_be_observed(found: Matched, column: str) -> bool:
+    """Such as the mould, the operator or the type of break, which differ within a mix."""
+    kind = recognise(column).kind
+    return kind is Kind.UNKNOWN or (kind is Kind.RECIPE and "mix" in found and not found.table.is_numeric(column))
+
+
+def _keeps_sets(before: Ints, after: Ints, dry: Bools, wet: Bools) -> bool:
+    """Whether each mix that is parted gives whole sets, with several dry specimens beside several wet ones."""
+    parted = pd.Series(after).groupby(before).transform("nunique").to_numpy() > 1
+    dries, wets = (np.bincount(after, rows)[after][parted] for rows in (dry, wet))
+    return bool(np.all((wets == 0) | (np.minimum(dries, wets) >= 2)) and (np.all(dries >= 2) or not wet.any()))
 
 
 def _settings(found: Matched) -> pd.DataFrame:
@@ -70,8 +95,10 @@ def _settings(found: Matched) -> pd.DataFrame:
         is_number, times = found.table.is_numeric(column), values.value_counts()
         if column in found.columns.values() and column not in found.present(*_RECIPE_ROLES):
             continue
-        if quantity.name == "temperature" and is_number:
-            settings[column] = pd.Series(isotherms(np.nan_to_num(found.table.numbers(column), nan=-300)), frame.index)
+        if is_number and (quantity.name == "temperature" or (column in found.present("binder") and "mix" in found)):
+            # Logged temperatures and extracted binder contents wander about their set values.
+            wander = 1.5 if quantity.name == "temperature" else 0.09
+            settings[column] = isotherms(np.nan_to_num(found.table.numbers(column), nan=-300), wander)
         elif column in found.columns.values():
             settings[column] = values
         elif quantity.name == "specimen":

@@ -85,9 +85,10 @@ def calculate_mixes(table: Table, chosen: Mapping[str, str], limits: Limits) -> 
         added.pop("Wet ITS (kPa)", None)
     checks = check_limits(values, limits, mixes, notes)
     if not added and checks.empty and possible.all():
-        raise InputError(
-            f"Nothing can be calculated from {names(table.columns, most=40)}. `pavelab template mix` lists the columns."
-        )
+        hint = "`pavelab template mix` lists the columns."
+        if (strengths.wet > 0).any():
+            hint = f"No mix has both dry and wet specimens. {sorted_rows.note}"
+        raise InputError(f"Nothing can be calculated from {names(table.columns, most=40)}. {hint}")
     reasons = [""] * size
     for row in np.flatnonzero(~possible):
         reasons[row] = "breaks " + "; ".join(identity for identity, rows in broken.items() if rows[row])

@@ -189,7 +189,7 @@ def _exact(
     # Under a shared level alone, slopes come from within groups, which can mislead for a new group
     # (Pepe and Anderson, 1994). Half of that variance is therefore treated as independent.
     shared = parts._replace(group_level=parts.group_level * 0.5)
-    covariance = np.empty((len(z), len(z)))
+    covariance = np.zeros((len(z), len(z)))
     # Rows are in their groups' order, so only blocks on the diagonal have group effects.
     starts = np.unique(np.searchsorted(rows.groups, rows.groups[::_BLOCK_ROWS]))
     for start, end in itertools.pairwise([*starts, len(z)]):

@@ -11,6 +11,7 @@ from pavelab.errors import InputError
 from pavelab.learners.samples import Samples
 from pavelab.model.inspection import duplicate_notes, find_duplicates, find_outliers, outlier_notes
 from pavelab.model.matrix import conversion_notes, declare_input, to_matrix
+from pavelab.model.usable_rows import with_run_outs, without_unplaced_points
 from pavelab.predictors.surface import Input
 from pavelab.records import Floats, Ints
 from pavelab.tables.columns import cell_text, label_key
@@ -90,16 +91,8 @@ def pose(
     columns = {table.find(name): name for name in targets}
     if not columns:
         raise InputError(f"Name the column to predict with --target. The columns are {names(table.columns, 40)}.")
+    table = with_run_outs(without_unplaced_points(table, list(columns)), list(columns))
     notes = list(table.notes)
-    for column in columns:
-        # Leaving out a fatigue test's run-outs would leave out its longest lives.
-        bounded, sides = table.with_bounds(column)
-        if np.count_nonzero(sides) > 1:
-            table = bounded
-            notes.append(
-                f"Took '{column}' at its bound where it is off the scale, in row {listing(table.lines[sides != 0])}."
-                " Predictions near that bound are cautious."
-            )
     y = np.column_stack([table.numbers(column) for column in columns])
     for column, values in zip(columns, y.T, strict=True):
         if (blank := np.isnan(values)).all():

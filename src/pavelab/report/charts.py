@@ -37,8 +37,10 @@ class Axis:
             ordinary = not ((numbers < 1e-3) | (numbers > 1e5)).any()
             layout |= {"type": "log", "minorloglabels": "complete", "exponentformat": "none" if ordinary else "power"}
             positive = numbers[numbers > 0]
-            if len(positive) and 10 < positive.max() / positive.min() < 300:
-                layout["dtick"] = "D2"  # 1, 2 and 5, where every digit's label would overlap the next
+            ratio = positive.max() / positive.min() if len(positive) else 1
+            # Left to itself, Plotly labels so many digits that they overlap.
+            if 10 < ratio < 1e6:
+                layout["dtick"] = "D2" if ratio < 300 else 1
         return layout
 
 

@@ -15,7 +15,11 @@ def recipe_verdict(found: Recipes) -> Verdict:
             f"The nearest has a chance of {100 * found.table['pass_probability'][0]:.0f} %, and the requirement that"
             f" binds is {found.binding}."
         )
-        return Verdict("poor", f"No recipe meets the specification with probability {found.probability:g}.", [nearest])
+        return Verdict(
+            "poor",
+            f"No recipe meets the specification with probability {found.probability:g}.",
+            [nearest, *brief.notes],
+        )
     aims = listing(f"the {'highest' if sign > 0 else 'lowest'} {name}" for name, sign in brief.objectives.items())
     order = (
         f"They lie along the Pareto front between {aims}."
@@ -41,7 +45,7 @@ def recipe_notes(found: Recipes) -> list[str]:
     measured = {station.fitted.inputs[j].name for station in bench.stations for j in station.followers.measured}
     return [
         f"Searched {listing((f'{each.spec.name}: {each.describe()}' for each in bench.space.variables), most=40)}.",
-        *found.brief.notes,
+        *(found.brief.notes if found.passes else ()),
         *(f"Kept {identity.equation(labels)}." for identity in bench.space.identities),
         *(
             [f"Predicted {listing(sorted(measured))} from the recipe. To hold one at a value, use --set."]

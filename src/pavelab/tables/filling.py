@@ -14,7 +14,9 @@ from pavelab.tables.headings import MEASURED
 from pavelab.tables.layout import Layout
 from pavelab.wording import names
 
-_OPTIONAL = re.compile(r"modifier|additive|polymer|rejuvenator|agent|admixture|fib(re|er)|strip|oil|plastic|dos(e|age)")
+_OPTIONAL = re.compile(
+    r"modifier|additive|polymer|rejuvenator|agent|admixture|fib(re|er)|strip|lime|rubber|wax|oil|plastic|dos(e|age)"
+)
 _SUMMARY = re.compile(r"(?i)(?<![a-z])(avg|ave|average|mean|median|sd|std|stdev|cov|cv|ratio|range)(?![a-z])")
 
 
@@ -71,7 +73,7 @@ def _heads_blocks(header: str, cells: Cells, typed: Bools, nested: bool) -> bool
     retyped = (typed[1:] & (cells[1:] == cells[:-1])).any() or (
         is_text and not nested and (heads[1:] == heads[:-1]).any()
     )
-    if np.mean(lengths > 1) < 0.6 or retyped:
+    if np.mean(lengths > 1) < 0.6 or retyped or (not nested and len(heads) > 1 and len(set(heads)) == 1):
         return False
     if quantity.kind is Kind.LABEL or (is_text and quantity.kind is Kind.CONDITION):
         return True

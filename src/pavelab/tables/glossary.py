@@ -125,13 +125,13 @@ GLOSSARY = (
         r"\b(stability|flow|quotient|mq|stiffness|modulus|itsm|its|idt|itsr|tsr|strength\d?|rut|rutting|fatigue"
         r"|nf|cycles to|failure|fracture|toughness|(ct|flexibility) index|slump|conductivity|cantabro|permeability"
         r"|(peak|max|maximum|ultimate|measured|observed) (load|force)|p ?max|(dial|proving ring) reading|torque"
-        r"|compliance|dissipated energy|test duration|sip|(stripping|creep) (slope|inflection)|wts|prd)\b",
+        r"|compliance|dissipated energy|sip|(stripping|creep) (slope|inflection)|wts|prd)\b",
         low=0,
     ),
     Quantity(
         "outcome",
         Kind.RESULT,
-        r"^(result|verdict|outcome|pass fail|average|avg|mean|sd|std|stdev|std dev|cov|cv|gf|[lm] ?75)$"
+        r"^(result|verdict|outcome|pass fail|average|avg|mean|sd|std|stdev|std dev|cov|cv|[lm] ?75)$"
         r"|^(increase|gain|improvement|reduction)$",
     ),
     Quantity(

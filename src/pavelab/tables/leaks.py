@@ -33,12 +33,12 @@ def find_leaks(table: Table, target: str, inputs: Sequence[str], results: Sequen
     }
     rest, tested = [column for column in inputs if column not in leaks], np.flatnonzero(table.frame[target].notna())
     some = table.take(tested[:_MOST_ROWS])
-    leaks |= dict.fromkeys(_terms_of(some, target, rest), f"'{target}' is computed from it")
+    leaks |= dict.fromkeys(_terms_of(some, target, rest, results), f"'{target}' is computed from it")
     together = _measured_with(some, target, [column for column in rest if column not in leaks])
     return leaks | dict.fromkeys(together, f"measured with '{target}'")
 
 
-def _terms_of(table: Table, target: str, inputs: Sequence[str]) -> list[str]:
+def _terms_of(table: Table, target: str, inputs: Sequence[str], results: Sequence[str]) -> list[str]:
     """Readings whose product, quotient or mean is a test result, but for a constant and for rounding.
 
     No recipe gives a real result so exactly. Without a recipe beside them, they may be all that there is to go by.
@@ -46,10 +46,16 @@ def _terms_of(table: Table, target: str, inputs: Sequence[str]) -> list[str]:
     kinds, y = {column: recognise(column).kind for column in inputs}, table.numbers(target)
     if recognise(target).kind not in MEASURED or Kind.RECIPE not in kinds.values() or len(y) < 8 or y.min() <= 0:
         return []
-    numbers = [column for column in inputs if kinds[column] is not Kind.RECIPE and table.is_numeric(column)]
+    numbers = [
+        column for column in (*inputs, *results) if kinds.get(column) is not Kind.RECIPE and table.is_numeric(column)
+    ]
     positive = {column: x for column in numbers if ((x := table.numbers(column)[:200]) > 0).all()}
     readings = [
-        column for column in positive if kinds[column] is Kind.UNKNOWN and len(set(positive[column])) > len(y[:200]) / 3
+        column
+        for column in positive
+        if column in inputs
+        and recognise(column).name in ("", "loading")
+        and len(set(positive[column])) > len(y[:200]) / 3
     ]
     candidates, aim = [*readings, *(column for column in positive if column not in readings)][:12], np.log(y[:200])
     found: list[str] = []
@@ -67,12 +73,18 @@ def _terms_of(table: Table, target: str, inputs: Sequence[str]) -> list[str]:
 def _measured_with(table: Table, target: str, inputs: Sequence[str]) -> list[str]:
     """Unrecognised columns that explain how replicates differ, as a peak load does for a strength.
 
-    Nothing known before a test can: that scatter is the test's own. Forces and stresses that
-    scatter between replicates are results too.
+    Nothing known before a test can: that scatter is the test's own. Beside a strength, forces
+    and stresses that scatter between replicates are results too.
     """
     readings = [column for column in inputs if _could_be_reading(table, column)]
     labels = [column for column in table.columns if recognise(column).name == "mix"]
-    sets = same_rows(table.frame, [*labels, *(column for column in inputs if column not in readings)])
+    settings = [*labels, *(column for column in inputs if column not in readings)]
+    # Rows with the same gap are not thereby replicates.
+    gappy = [column for column in settings if table.frame[column].isna().mean() < 0.25]
+    table = table.take(np.flatnonzero(table.frame[gappy].notna().all(axis=1)))
+    if not readings or len(table.frame) < _FEWEST_SPARE_ROWS:
+        return []
+    sets, of_target = same_rows(table.frame, settings), dimension(table.units.get(target, ""))
     spare = len(sets) - sets.max() - 1
     if sets.max() < 3 or spare < _FEWEST_SPARE_ROWS:
         return []
@@ -81,7 +93,7 @@ def _measured_with(table: Table, target: str, inputs: Sequence[str]) -> list[str
 
     def explained(*columns: str) -> float:
         x = np.column_stack([scattered[column] for column in columns])
-        return float(1 - np.sum((y - x @ np.linalg.lstsq(x, y)[0]) ** 2) / (y @ y or 1)) if y.any() else 0.0
+        return float(1 - np.sum((y - x @ np.linalg.lstsq(x, y)[0]) ** 2) / (y @ y)) if y.any() else 0.0
 
     alone = {column: explained(column) for column in scattered}
     partners = [column for column in scattered if alone[column] <= 0.8]
@@ -93,10 +105,19 @@ def _measured_with(table: Table, target: str, inputs: Sequence[str]) -> list[str
         and x @ x / spare < 0.25
         and (
             alone[column] > 0.8
-            or dimension(table.units.get(column, "")) in ("force", "stress")
+            or {of_target, dimension(table.units.get(column, ""))} <= {"force", "stress"}
             or any(explained(column, other) > 0.97 for other in partners if other != column)
         )
+        and not _is_stepped(table.frame[column], sets)
     ]
+
+
+def _is_stepped(values: "pd.Series[float]", sets: Ints) -> bool:
+    """Whether most sets have the same pattern of steps, as a designed series has and scatter has not."""
+    patterns = (
+        (values - values.groupby(sets).transform("min")).round(6).groupby(sets).agg(lambda steps: tuple(sorted(steps)))
+    )
+    return bool(patterns.value_counts().max() > len(patterns) / 2)
 
 
 def _could_be_reading(table: Table, column: str) -> bool:
@@ -104,12 +125,12 @@ def _could_be_reading(table: Table, column: str) -> bool:
     values, kind = table.frame[column], recognise(column).kind
     if kind is not Kind.UNKNOWN or not table.is_numeric(column):
         return kind is Kind.VOLUMETRIC and table.is_numeric(column)
-    return bool(values.nunique() > 6 and (values.diff().iloc[1:] != 0).mean() > 0.5)
+    return bool(values.nunique() > 6 and (values.dropna().diff().iloc[1:] != 0).mean() > 0.5)
 
 
 def _deviations(values: Floats, sets: Ints) -> Floats:
     """From each set's mean, in SDs of the whole column; of logarithms if they exist, so that products are sums."""
-    series = pd.Series(np.log(values) if np.nanmin(values) > 0 else values)
+    series = pd.Series(np.log(values) if np.fmin.reduce(values) > 0 else values)
     return ((series - series.groupby(sets).transform("mean")) / series.std()).fillna(0).round(9).to_numpy()
 
 

@@ -76,7 +76,9 @@ def _unfit(table: Table, column: str, stage: int) -> str:
         return "an identifier"
     if _STAGE.get(kind, 0) >= stage:
         return "another test result"
-    if distinct == 1 and (table.is_numeric(column) or len(values) == len(table.frame)):
+    # A content that is typed for some rows and blank for their controls does vary.
+    is_optional = table.units.get(column) == "%" and len(values) < 0.8 * len(table.frame)
+    if distinct == 1 and ((table.is_numeric(column) and not is_optional) or len(values) == len(table.frame)):
         return "the same in every row"
     if table.is_numeric(column):
         counts_rows = distinct == len(values) >= 20 and (np.diff(values) == 1).all()
