@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -114,10 +115,9 @@ def _measured_with(table: Table, target: str, inputs: Sequence[str]) -> list[str
 
 def _is_stepped(values: "pd.Series[float]", sets: Ints) -> bool:
     """Whether most sets have the same pattern of steps, as a designed series has and scatter has not."""
-    patterns = (
-        (values - values.groupby(sets).transform("min")).round(6).groupby(sets).agg(lambda steps: tuple(sorted(steps)))
-    )
-    return bool(patterns.value_counts().max() > len(patterns) / 2)
+    steps = (values - values.groupby(sets).transform("min")).round(6)
+    patterns = Counter(tuple(sorted(members)) for _, members in steps.groupby(sets))
+    return max(patterns.values()) > patterns.total() / 2
 
 
 def _could_be_reading(table: Table, column: str) -> bool:
