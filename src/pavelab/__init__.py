@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pavelab.tables.reader import read
     from pavelab.tables.table import Table
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "Model",
