@@ -87,6 +87,8 @@ class Brief:
         Left free, a search would meet a limit on rutting by running fewer passes.
         """
         space, brief = self.bench.space, self
+        if not (self.requirements or self.objectives) or len(self.bench.conditions) == len(space.inputs):
+            return self
         asked = [
             *wishes.set,
             *wishes.step,
@@ -99,8 +101,6 @@ class Brief:
             for j, tested in self.bench.conditions.items()
             if not any(matching_columns(name, [space.inputs[j].name]) for name in asked)
         }
-        if len(self.bench.conditions) == len(space.inputs) or not (self.requirements or self.objectives):
-            return self
         for j, tested in conditions.items():
             levels, times = np.unique(
                 tested[(tested >= space.variables[j].low) & (tested <= space.variables[j].high)], return_counts=True

@@ -96,7 +96,7 @@ class Dosing:
         misses = []
         for each in self.requirements:
             values, span = self.curves[f"{each.name}_predicted"], np.ptp(self.series.find(each.name).values) or 1
-            misses.append(np.maximum(each.low - values, values - each.high) / span)
+            misses.append(each.shortfall(values.to_numpy()) / span)
         return np.array(misses)
 
     @cached_property

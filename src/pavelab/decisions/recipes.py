@@ -45,11 +45,10 @@ class _Pool:
         def stacked(columns: list[Floats]) -> Floats:
             return np.column_stack([np.zeros((len(trial.recipes), 0)), *columns])
 
-        values = [(each, trial.expected(each.name)) for each in brief.requirements]
         return cls(
             trial.recipes,
             stacked([trial.chance(each) for each in brief.requirements]),
-            stacked([np.maximum(each.low - value, value - each.high) for each, value in values]),
+            stacked([each.shortfall(trial.expected(each.name)) for each in brief.requirements]),
             stacked([sign * brief.value(trial, name) for name, sign in brief.objectives.items()]),
         )
 

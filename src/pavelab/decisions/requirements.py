@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pavelab.errors import InputError
+from pavelab.records import Floats
 from pavelab.tables.numerals import parse_numeral
 from pavelab.tables.units import convert
 from pavelab.wording import number
@@ -29,6 +30,10 @@ class Requirement:
         limits = np.array([self.low, self.high])
         low, high = convert(limits, self.unit, unit, f"the limit on '{name}'") if self.unit and unit else limits
         return Requirement(name, float(low), float(high), unit)
+
+    def shortfall(self, values: Floats) -> Floats:
+        """How far each value is past the nearer limit; negative within them."""
+        return np.maximum(self.low - values, values - self.high)
 
     def __str__(self) -> str:
         if math.isinf(self.high):

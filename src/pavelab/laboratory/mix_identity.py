@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pavelab.laboratory.tensile import read_tensile
+from pavelab.laboratory.tensile import Tensile
 from pavelab.materials.viscoelastic import isotherms
 from pavelab.records import Bools, Ints
 from pavelab.tables.glossary import Kind, recognise
@@ -40,13 +40,13 @@ class MixIdentity:
         return f"Took {one_mix} as one mix{apart}."
 
 
-def find_mixes(found: Matched) -> MixIdentity:
+def find_mixes(found: Matched, strengths: Tensile) -> MixIdentity:
     """Specimens of one mix share all that was chosen for them: its name, its recipe and the test's conditions.
 
     A column in which all dry specimens have one value and no wet one has it, such as freeze-thaw
     cycles, parts only the wet ones: each treatment is set against the same dry strength.
     """
-    settings, strengths = _settings(found), read_tensile(found)
+    settings = _settings(found)
     only_wet, dry = ~np.isnan(strengths.wet) & np.isnan(strengths.dry), ~np.isnan(strengths.dry)
     codes = {column: same_rows(settings, [column]) for column in settings.columns}
     apart = [column for column, its in codes.items() if only_wet.any() and not np.isin(its[only_wet], its[dry]).any()]
@@ -62,9 +62,9 @@ def find_mixes(found: Matched) -> MixIdentity:
     subsets = [column for column in apart if recognise(column).name == "specimen"]
     recipe = [column for column in codes if column not in (*conditioning, *doubtful, *subsets)]
     for column in doubtful:
-        recipe += [column] * _keeps_sets(
-            same_rows(settings, recipe), same_rows(settings, [*recipe, column]), dry, ~np.isnan(strengths.wet)
-        )
+        before, after = same_rows(settings, recipe), same_rows(settings, [*recipe, column])
+        if _keeps_sets(before, after, dry, ~np.isnan(strengths.wet)):
+            recipe.append(column)
     mixes = same_rows(settings, recipe)
     parting = [
         column
@@ -91,10 +91,10 @@ def _settings(found: Matched) -> pd.DataFrame:
     """The columns that were chosen and not measured."""
     frame, settings = found.table.frame, dict[str, object]()
     for column in frame.columns:
-        values, quantity = frame[column], recognise(column)
-        is_number, times = found.table.is_numeric(column), values.value_counts()
         if column in found.columns.values() and column not in found.present(*_RECIPE_ROLES):
             continue
+        values, quantity = frame[column], recognise(column)
+        is_number, times = found.table.is_numeric(column), values.value_counts()
         if is_number and (quantity.name == "temperature" or (column in found.present("binder") and "mix" in found)):
             # Logged temperatures and extracted binder contents wander about their set values.
             wander = 1.5 if quantity.name == "temperature" else 0.09

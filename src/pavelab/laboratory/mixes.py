@@ -49,7 +49,8 @@ def calculate_mixes(table: Table, chosen: Mapping[str, str], limits: Limits) -> 
     """Whatever the columns allow. Nothing is calculated for a row that breaks an identity."""
     found = match_roles(table, ROLES, chosen)
     size, notes = len(table.frame), [*table.notes, *found.notes]
-    values = _given(found, notes)
+    strengths = read_tensile(found)
+    values = _given(found, strengths, notes)
     broken: dict[str, Bools] = {}
     with np.errstate(all="ignore"):
         for rule in RULES:
@@ -62,7 +63,7 @@ def calculate_mixes(table: Table, chosen: Mapping[str, str], limits: Limits) -> 
             )
     broken |= {name: test(values) for name, test in IMPOSSIBLE.items()}
     possible = ~np.any(list(broken.values()), axis=0)
-    strengths, sorted_rows = read_tensile(found), find_mixes(found)
+    sorted_rows = find_mixes(found, strengths)
     mixes = sorted_rows.mixes
     notes += [sorted_rows.note, *unused_note(table, [*found.columns.values(), *sorted_rows.columns])]
     for name in list(values):
@@ -114,7 +115,7 @@ def calculate_mixes(table: Table, chosen: Mapping[str, str], limits: Limits) -> 
     return MixSet(output, list(added), checks, problems, values, mixes, labels, notes, limits)
 
 
-def _given(found: Matched, notes: list[str]) -> dict[str, Floats]:
+def _given(found: Matched, strengths: Tensile, notes: list[str]) -> dict[str, Floats]:
     size = len(found.table.frame)
     found.require_unit("frequency", "Witczak's equation is in Hz")
     found.require_unit("binder_modulus", "the Hirsch model depends on it")
@@ -129,7 +130,6 @@ def _given(found: Matched, notes: list[str]) -> dict[str, Floats]:
     if np.fmax.reduce(values["traffic"], initial=0) > 1000:
         values["traffic"] = values["traffic"] / 1e6
         notes.append(f"Took '{found['traffic']}' to be in ESALs, not millions.")
-    strengths = read_tensile(found)
     values["its"] = np.fmin(strengths.dry, strengths.wet) if "condition" in found else strengths.dry
     values["wet_its"], values["tsr"] = strengths.wet, given_ratio(found)
     if "target_grade" in found:

@@ -79,8 +79,9 @@ def learn_sweep(
         few = few.refitted(blur)
     if like:
         few = replace(few, noise=like.noise.min())
-    for _ in range(0 if like else 2):
-        few = few.with_likeliest_variances().refitted().refitted()
+    else:
+        for _ in range(2):
+            few = few.with_likeliest_variances().refitted().refitted()
     fit = (
         few
         if len(x) <= _ROWS_FOR_VARIANCES

@@ -54,8 +54,8 @@ GLOSSARY = (
     Quantity(
         "source",
         Kind.LABEL,
-        r"^(group|batch|study|source"
-        rf" study|source|paper|references?|refs?|authors?|citation|doi|project|lab|laboratory){_NUMBERED}$",
+        r"^(group|batch|study|source study|source|paper|references?|refs?|authors?|citation|doi"
+        rf"|project|lab|laboratory){_NUMBERED}$",
     ),
     Quantity(
         "specimen", Kind.LABEL, rf"^(specimen|sample|core|briquette){_NUMBERED}$|^name$|\bid( number| no)?$|^sample \d$"

@@ -141,13 +141,10 @@ def _recipes(table: Table, inputs: Sequence[str]) -> tuple[Ints, tuple[str, ...]
                 break
             return codes, _measured(table, aside, codes, only_known=False)
     # A content that is measured on each specimen, as by extraction, scatters a little about the mix's own.
-    for column in (column for column in distinct if column not in known and distinct[column] > _MOST_REPLICATES):
+    contents = [column for column in distinct if recognise(column).kind is Kind.RECIPE]
+    for column in (column for column in contents if distinct[column] > _MOST_REPLICATES):
         codes = same_rows(frame, [other for other in identity if other not in (column, *known)])
-        if (
-            codes.max() + 1 <= len(frame) / 2
-            and recognise(column).kind is Kind.RECIPE
-            and _alike(table, codes, [column])
-        ):
+        if codes.max() + 1 <= len(frame) / 2 and _alike(table, codes, [column]):
             return codes, _measured(table, known, codes)
     return exact, ()
 

@@ -16,9 +16,10 @@ def other_factors(found: Matched, inputs: Sequence[str]) -> list[str]:
     """
     frame, factors = found.table.frame, list[str]()
     for column in (column for column in frame.columns if column not in (*found.columns.values(), *inputs)):
-        quantity, times = recognise(column), frame[column].value_counts()
-        is_set = quantity.kind in (Kind.RECIPE, Kind.CONDITION) and quantity.name not in _NO_FACTORS
+        quantity = recognise(column)
+        if quantity.kind not in (Kind.RECIPE, Kind.CONDITION) or quantity.name in _NO_FACTORS:
+            continue
         before, after = (same_rows(frame, [*inputs, *factors, *more]).max() + 1 for more in ([], [column]))
-        if is_set and times.median() >= 3 and after > 1.2 * before:
+        if frame[column].value_counts().median() >= 3 and after > 1.2 * before:
             factors.append(column)
     return factors

@@ -41,7 +41,9 @@ def strength_table(found: Matched) -> Table:
         table.frame.assign(**{kind: frame[kind], dose: frame[dose]}),
     )
     factors = other_factors(replace(found, table=replace(table, frame=tidied)), list(frame.columns))
-    identity = find_mixes(replace(found, table=replace(table, frame=tidied[[*found.columns.values(), *factors]])))
+    identity = find_mixes(
+        replace(found, table=replace(table, frame=tidied[[*found.columns.values(), *factors]])), strengths
+    )
     frame, mixes = (
         tidied[list(dict.fromkeys([*frame.columns, *identity.columns]))],
         row_codes(identity.mixes, identity.treatments),
